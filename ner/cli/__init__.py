@@ -1,0 +1,27 @@
+"""The `troubletag` command. Each subcommand imports what it needs when it runs, which keeps `--help` quick."""
+
+import sys
+
+import typer
+
+from ner.errors import TroubletagError
+
+app = typer.Typer(
+    help="Find applications, platforms, hardware and vendors in troubleshooting posts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _subcommands_only() -> None:
+    pass
+
+
+def main(*subcommand: str) -> None:
+    """Run the command line. A script in `jobs/` names its subcommand here."""
+    try:
+        app([*subcommand, *sys.argv[1:]], prog_name="troubletag")
+    except TroubletagError as error:
+        sys.exit(f"troubletag: {error}")
