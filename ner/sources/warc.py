@@ -1,0 +1,166 @@
+"""WARC files: each HTML response is a page. A damaged record costs only itself."""
+
+import io
+import zlib
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from email.message import Message
+from typing import IO, Any, NamedTuple
+
+import pyarrow as pa
+from warcio.bufferedreaders import ChunkedDataReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.limitreader import LimitReader
+from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
+
+from ner.sources.pages import MAX_PAGE_BYTES, NO_POSTS, read_page
+from ner.sources.pages.dates import parse_date
+from ner.sources.pages.profile import Profile
+from ner.sources.post import Post, Reject
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CODECS = {"gzip": "gzip", "x-gzip": "gzip", "deflate": "gzip", "br": "brotli", "zstd": "zstd"}
+_GZIP_MAGIC = b"\x1f\x8b\x08"
+_BLOCK = 1 << 16
+
+
+class Page(NamedTuple):
+    html: bytes
+    url: str | None
+    charset: str | None
+    fetched: datetime | None
+
+
+def read_warc(
+    stream: IO[bytes], *, profiles: Sequence[Profile] | None = None, keep_quotes: bool = False
+) -> Iterator[Post | Reject]:
+    """The posts of a plain or gzipped WARC. Requests, redirects, errors and images are not pages."""
+    for number, page in enumerate(_pages(stream), start=1):
+        if isinstance(page, Page):
+            position = f"record {number} ({page.url})"
+            try:
+                posts = read_page(**page._asdict(), profiles=profiles, keep_quotes=keep_quotes)
+                yield from posts or [Reject(position, NO_POSTS)]
+            except ValueError as error:
+                yield Reject(position, str(error))
+        elif page is not None:
+            yield Reject(f"record {number}", page)
+
+
+def _pages(source: IO[bytes]) -> Iterator[Page | str | None]:
+    """For each record: its page, why it is damaged, or None if it holds no page.
+
+    warcio's own iterator ends at the first damage, and does not notice a record that is cut short.
+    """
+    stream = io.BufferedReader(_Inflated(source), _BLOCK)
+    lost = False  # Between a fault and the next record's first line.
+    while True:
+        try:
+            if not (line := stream.readline(_BLOCK)):
+                return
+            if line.startswith(b"WARC/"):
+                lost = False
+                yield _read_record(stream, line)
+            elif line.strip():
+                raise ValueError("bytes that are not a WARC record")
+        except (ValueError, zlib.error) as error:
+            if not lost:
+                yield str(error) if isinstance(error, ValueError) else "damaged gzip data"
+            lost = True
+
+
+def _read_record(stream: IO[bytes], first_line: bytes) -> Page | None:
+    bounded = LimitReader(stream, MAX_PAGE_BYTES + _BLOCK)
+    try:
+        record = ArcWarcRecordLoader(verify_http=False).parse_record_stream(bounded, first_line, "warc")
+    except (ArchiveLoadFailed, EOFError, AttributeError):
+        raise ValueError("WARC record has a damaged or incomplete header") from None
+    if record.length is None:
+        raise ValueError("WARC record has no Content-Length")
+    content_type = Message()
+    content_type["Content-Type"] = _content_type(record)
+    wanted = content_type.get_content_type() in HTML_TYPES
+    body = record.raw_stream.read() if wanted else b""
+    unread = record.raw_stream.limit
+    while unread and (block := stream.read(min(unread, _BLOCK))):
+        unread -= len(block)
+    if unread:
+        raise ValueError(f"WARC record is cut short by {unread} bytes")
+    if not wanted:
+        return None
+    if record.rec_headers["WARC-Truncated"]:
+        raise ValueError("page was truncated when it was fetched")
+    return Page(
+        _decoded(body, record.http_headers) if record.http_headers else body,
+        record.rec_headers["WARC-Target-URI"],
+        content_type.get_content_charset(),
+        parse_date(record.rec_headers["WARC-Date"] or ""),
+    )
+
+
+def _content_type(record: ArcWarcRecord) -> str:
+    if record.rec_type == "resource":
+        return record.content_type or ""
+    if record.rec_type == "response" and record.http_headers and record.http_headers.get_statuscode() == "200":
+        return record.http_headers["Content-Type"] or "text/html"
+    return ""
+
+
+def _decoded(body: bytes, headers: Any) -> bytes:
+    if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
+        body = ChunkedDataReader(io.BytesIO(body)).read()
+    encoding = headers.get_header("Content-Encoding", "").lower()
+    # Some archivers store the decoded body under the original headers.
+    if encoding not in _CODECS or body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        return body
+    try:
+        return pa.CompressedInputStream(pa.BufferReader(body), _CODECS[encoding]).read(MAX_PAGE_BYTES + 1)
+    except OSError:
+        raise ValueError(f"page's {encoding} body is damaged") from None
+
+
+class _Inflated(io.RawIOBase):
+    """A file's bytes, gunzipped if need be. A damaged member raises once; reading goes on at the next."""
+
+    def __init__(self, source: IO[bytes]) -> None:
+        self.source = source
+        self.pending = source.read(_BLOCK)
+        self.member = zlib.decompressobj(31) if self.pending.startswith(_GZIP_MAGIC) else None
+        self.inside_member = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data:
+            self.pending = self.pending or self.source.read(_BLOCK)
+            if not self.pending and not self.inside_member:
+                break
+            if self.member is None:
+                data, self.pending = self.pending[: len(buffer)], self.pending[len(buffer) :]
+            else:
+                data = self._inflate(self.member, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _inflate(self, member: Any, size: int) -> bytes:
+        try:
+            data = member.decompress(self.pending, size)
+            if not (data or self.pending or member.eof):
+                raise zlib.error("cut short")
+        except zlib.error:
+            self._skip_to_next_member()
+            raise
+        self.inside_member = not member.eof
+        self.pending = member.unused_data if member.eof else member.unconsumed_tail
+        if member.eof:
+            self.member = zlib.decompressobj(31)
+        return data
+
+    def _skip_to_next_member(self) -> None:
+        rest = self.pending[1:]
+        while (start := rest.find(_GZIP_MAGIC)) < 0 and (more := self.source.read(_BLOCK)):
+            rest = rest[-2:] + more
+        self.pending = rest[start:] if start >= 0 else b""
+        self.member, self.inside_member = zlib.decompressobj(31), False
