@@ -1,0 +1,123 @@
+"""Starting Spark, and checking that Java and the executors are fit for the work."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyspark
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from ner import storage
+from ner.errors import TroubletagError
+
+EXECUTOR_PACKAGES = ("ner", "numba", "numpy", "pyarrow", "pydantic", "orjson", "lxml")
+LOG_SETTINGS = Path(__file__).with_name("log4j2.properties")
+
+
+@contextmanager
+def session(master: str | None = None, conf: Mapping[str, object] | None = None) -> Iterator[SparkSession]:
+    """A Spark session for one job. One that is already running is used as it is, and left running.
+
+    A `TroubletagError` raised on an executor leaves the block as itself.
+    """
+    running = SparkSession.getActiveSession()
+    spark = running or start(master, conf)
+    try:
+        yield spark
+    except TroubletagError:
+        raise
+    except Exception as error:
+        if remote := re.search(
+            r"^\s*ner\.[\w.]+\.(?:TroubletagError|Conflict): (.+)", str(error), re.MULTILINE
+        ):
+            raise TroubletagError(remote[1]) from error
+        raise
+    finally:
+        if not running:
+            spark.stop()
+
+
+def start(master: str | None = None, conf: Mapping[str, object] | None = None) -> SparkSession:
+    """Start Spark on `master`, else where spark-submit says, else on all local cores."""
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if submitted:
+        SparkContext._ensure_initialized()  # Until then, SparkConf cannot see spark-submit's options.
+    else:
+        check_java()
+    settings = SparkConf()
+    for key, value in (conf or {}).items():
+        settings.set(key, str(value).lower() if isinstance(value, bool) else str(value))
+    settings.setMaster(master or settings.get("spark.master") or "local[*]")
+
+    defaults = {"spark.app.name": "troubletag", "spark.ui.showConsoleProgress": "false"}
+    if submitted:
+        defaults["spark.log.level"] = "WARN"
+    else:
+        defaults["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={LOG_SETTINGS.as_uri()}"
+    if str(settings.get("spark.master")).startswith("local"):
+        defaults["spark.driver.host"] = defaults["spark.driver.bindAddress"] = "127.0.0.1"
+        defaults["spark.ui.enabled"] = "false"
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        os.environ["PYSPARK_PYTHON"] = sys.executable
+    for key, value in defaults.items():
+        settings.setIfMissing(key, value)
+    return SparkSession.builder.config(conf=settings).getOrCreate()
+
+
+def check_java() -> None:
+    """Refuse, in one sentence, a Java that this Spark cannot run on."""
+    oldest = 8 if pyspark.__version__.startswith("3.") else 17
+    advice = "install Java 17 (such as the package openjdk-17-jre-headless) or point JAVA_HOME at it."
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which(Path(home, "bin", "java") if home else "java")
+    if not java:
+        raise TroubletagError(f"Spark needs Java and there is none in {home or 'the PATH'}: {advice}")
+    answer = subprocess.run([java, "-version"], capture_output=True, text=True, check=False)
+    version = re.search(r'version "(?:1\.)?(\d+)', answer.stderr)
+    if not version:
+        raise TroubletagError(f"Spark needs Java and {java} does not run: {advice}")
+    if not oldest <= int(version[1]) <= _newest_java():
+        raise TroubletagError(f"Spark {pyspark.__version__} does not run on Java {version[1]}: {advice}")
+
+
+def _newest_java() -> float:
+    # Java 23 removed a call that the Hadoop inside Spark made until Spark 4.1.
+    return 22 if pyspark.__version__.startswith(("3.", "4.0.")) else float("inf")
+
+
+def check_executors(spark: SparkSession, output: str, inputs: Sequence[str] = ()) -> None:
+    """Before any work: executors have the packages, and see the same `output` folder and input files."""
+    marker = storage.join(storage.resolve(output), f"_probe-{uuid.uuid4().hex}")
+    packages = EXECUTOR_PACKAGES + (("boto3",) if any(map(storage.is_s3, [output, *inputs])) else ())
+
+    # Nested, so that it travels by value and runs even where this package is missing.
+    def probe(_: int) -> str | None:
+        from importlib import import_module
+        from importlib.util import find_spec
+
+        if missing := [name.replace("ner", "troubletag") for name in packages if not find_spec(name)]:
+            return f"an executor's Python lacks {', '.join(missing)}; install troubletag on every worker"
+        try:
+            unseen = [uri for uri in (marker, *inputs) if not import_module("ner.storage").stat(uri)]
+        except Exception as error:
+            return f"on an executor: {error}"
+        if unseen:
+            place = output if unseen[0] == marker else unseen[0]
+            return f"an executor cannot see {place}; use s3:// or a folder that every worker mounts"
+        return None
+
+    context = spark.sparkContext
+    storage.write(marker, b"")
+    try:
+        faults = context.parallelize(range(context.defaultParallelism)).map(probe).collect()
+    finally:
+        storage.delete(marker)
+    if fault := next(filter(None, faults), None):
+        raise TroubletagError(fault)
