@@ -28,10 +28,15 @@ class Post:
 
 @dataclass(slots=True, frozen=True)
 class Reject:
-    """A record that gave no post. `position` says where it is in its file, such as `byte 1024`."""
+    """Input that gave no post. `position` says where it is in its file, such as `byte 1024`.
+
+    It is one broken `record`, a `skipped` file of no known format, or an `unreadable` file or end of a
+    file, which may hide any number of posts.
+    """
 
     position: str
     reason: str
+    kind: Literal["record", "skipped", "unreadable"] = "record"
 
 
 POST_SCHEMA = pa.schema(
