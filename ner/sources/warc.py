@@ -26,33 +26,33 @@ _BLOCK = 1 << 16
 
 class Page(NamedTuple):
     html: bytes
-    url: str | None
-    charset: str | None
-    fetched: datetime | None
+    url: str | None = None
+    charset: str | None = None
+    fetched: datetime | None = None
+    position: str = "page"
 
 
-def read_warc(
-    stream: IO[bytes], *, profiles: Sequence[Profile] | None = None, keep_quotes: bool = False
-) -> Iterator[Post | Reject]:
-    """The posts of a plain or gzipped WARC. Requests, redirects, errors and images are not pages."""
-    for number, page in enumerate(_pages(stream), start=1):
-        if isinstance(page, Page):
-            position = f"record {number} ({page.url})"
-            try:
-                posts = read_page(**page._asdict(), profiles=profiles, keep_quotes=keep_quotes)
-                yield from posts or [Reject(position, NO_POSTS)]
-            except ValueError as error:
-                yield Reject(position, str(error))
-        elif page is not None:
-            yield Reject(f"record {number}", page)
+def posts_of(
+    page: Page, *, profiles: Sequence[Profile] | None = None, keep_quotes: bool = False
+) -> list[Post | Reject]:
+    """A page's posts, or the one reason why it has none."""
+    html, url, charset, fetched, position = page
+    try:
+        posts = read_page(
+            html, url=url, charset=charset, fetched=fetched, profiles=profiles, keep_quotes=keep_quotes
+        )
+    except ValueError as error:
+        return [Reject(position, str(error))]
+    return [*posts] or [Reject(position, NO_POSTS)]
 
 
-def _pages(source: IO[bytes]) -> Iterator[Page | str | None]:
-    """For each record: its page, why it is damaged, or None if it holds no page.
+def warc_pages(source: IO[bytes]) -> Iterator[Page | Reject]:
+    """The pages of a plain or gzipped WARC. Requests, redirects, errors and images are not pages.
 
     warcio's own iterator ends at the first damage, and does not notice a record that is cut short.
     """
     stream = io.BufferedReader(_Inflated(source), _BLOCK)
+    number = 1
     lost = False  # Between a fault and the next record's first line.
     while True:
         try:
@@ -60,12 +60,17 @@ def _pages(source: IO[bytes]) -> Iterator[Page | str | None]:
                 return
             if line.startswith(b"WARC/"):
                 lost = False
-                yield _read_record(stream, line)
+                if page := _read_record(stream, line):
+                    yield page._replace(position=f"record {number}")
+                number += 1
             elif line.strip():
                 raise ValueError("bytes that are not a WARC record")
         except (ValueError, zlib.error) as error:
             if not lost:
-                yield str(error) if isinstance(error, ValueError) else "damaged gzip data"
+                yield Reject(
+                    f"record {number}", str(error) if isinstance(error, ValueError) else "damaged gzip data"
+                )
+                number += 1
             lost = True
 
 
@@ -101,7 +106,11 @@ def _read_record(stream: IO[bytes], first_line: bytes) -> Page | None:
 def _content_type(record: ArcWarcRecord) -> str:
     if record.rec_type == "resource":
         return record.content_type or ""
-    if record.rec_type == "response" and record.http_headers and record.http_headers.get_statuscode() == "200":
+    if (
+        record.rec_type == "response"
+        and record.http_headers
+        and record.http_headers.get_statuscode() == "200"
+    ):
         return record.http_headers["Content-Type"] or "text/html"
     return ""
 

@@ -3,9 +3,22 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from ner.sources.pages.clean import text_of
-from ner.sources.pages.dom import decode, parse
-from ner.sources.pages.profile import Profile
+from ner.sources.pages.assemble import assemble
+from ner.sources.pages.blocks import repeated_posts
+from ner.sources.pages.dom import Element, blank, decode, parse
+from ner.sources.pages.found import Found
+from ner.sources.pages.main_text import main_post
+from ner.sources.pages.outline import Outline
+from ner.sources.pages.profile import (
+    Profile,
+    choose_profile,
+    select,
+    select_elements,
+    select_text,
+    shipped_profiles,
+)
+from ner.sources.pages.schema_org import json_ld_posts, microdata_posts
+from ner.sources.pages.thread import Thread, thread_of
 from ner.sources.post import Post
 
 VERSION = 1  # Raise it whenever the same page would give other posts, so that a rerun reads it again.
@@ -22,6 +35,47 @@ def read_page(
     profiles: Sequence[Profile] | None = None,
     keep_quotes: bool = False,
 ) -> list[Post]:
-    root = parse(decode(html, charset))
-    text = "" if root is None else text_of(root)
-    return [Post(text=text, url=url, fetched=fetched)] if text else []
+    """A page's posts, in order. `profiles` defaults to the shipped ones. Past a limit: ValueError."""
+    if len(html) > MAX_PAGE_BYTES:
+        raise ValueError(f"page is larger than {MAX_PAGE_BYTES >> 20} MiB")
+    source = decode(html, charset)
+    root = parse(source)
+    profile, matches = choose_profile(shipped_profiles() if profiles is None else profiles, source, root)
+    thread = thread_of(root, url, profile)
+    if profile:
+        found = [_by_profile(profile, post, body, thread) for post, body in matches]
+    else:
+        found = _without_profile(root, thread)
+    return assemble(found, thread, language=root.get("lang", ""), fetched=fetched, keep_quotes=keep_quotes)
+
+
+def _by_profile(profile: Profile, post: Element, body: Element, thread: Thread) -> Found:
+    found = Found(
+        body=body,
+        frame=[post],
+        quotes=set(select_elements(profile.quote, body)),
+        is_mail=profile.mail,
+        id=select_text(profile.id, post, thread.url or "", thread.id or ""),
+        author=select_text(profile.author, post),
+        created=select_text(profile.created, post),
+        edited=select_text(profile.edited, post),
+        is_question=bool(select(profile.question, post)) if profile.question else None,
+        accepted=bool(select(profile.accepted, post)),
+    )
+    for element in select_elements(profile.drop, body):
+        blank(element)
+    return found
+
+
+def _without_profile(root: Element, thread: Thread) -> list[Found]:
+    declared = max(microdata_posts(root), json_ld_posts(root), key=len)
+    outline = Outline(root, thread.title)
+    repeated = repeated_posts(outline)
+    # Many sites declare only the first post, or the best few.
+    if len(repeated) > len(declared) or _size(repeated) > 2 * _size(declared):
+        return repeated
+    return declared or main_post(outline)
+
+
+def _size(posts: list[Found]) -> int:
+    return sum(len(word) for post in posts for text in post.body.itertext() for word in text.split())

@@ -1,38 +1,24 @@
 """HTML to plain text that keeps its line breaks and code blocks."""
 
-from collections.abc import Container
-
 from lxml import etree
 
-from ner.sources.pages.dom import Element, parse
-from ner.sources.pages.quotes import find_quotes
-
-UNSEEN = frozenset(
-    "script style noscript template head title svg iframe object video audio button select".split()  # noqa: SIM905
-)
-_PARAGRAPHS = "p pre blockquote h1 h2 h3 h4 h5 h6 ul ol dl table hr"
-_LINES = "div li dt dd tr article section aside header footer nav main form fieldset legend figure figcaption"
-_LINES += " details summary address center caption textarea"
-# How many line ends stand between an element and the text around it.
-BREAKS = dict.fromkeys(_PARAGRAPHS.split(), 2) | dict.fromkeys(_LINES.split(), 1)
+from ner.sources.pages.dom import Element, blank, parse
+from ner.sources.pages.layout import BREAKS, UNSEEN
+from ner.sources.pages.quotes import strip_quote_headers
 
 
 def html_to_text(fragment: str, *, keep_quotes: bool = False) -> str:
     """The text of a post's body. A quote that names no source, such as an error message, always stays."""
     root = parse(fragment)
-    if root is None:
-        return ""
-    skip: set[Element] = set()
     if "quote" in fragment:
-        for quote in find_quotes(root):
-            skip.update(quote.headers)
+        for quote in strip_quote_headers(root):
             if quote.attributed and not keep_quotes:
-                skip.add(quote.element)
-    return text_of(root, skip)
+                blank(quote.element)
+    return text_of(root)
 
 
-def text_of(root: Element, skip: Container[Element] = ()) -> str:
-    """What a browser shows of `root`, without the elements in `skip`."""
+def text_of(root: Element) -> str:
+    """What a browser shows of `root`."""
     done: list[str] = []
     line: list[str] = []
     owed = 0  # Line ends that the next text must follow.
@@ -40,17 +26,22 @@ def text_of(root: Element, skip: Container[Element] = ()) -> str:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
-        if tag in BREAKS or tag == "br":
+        if tag == "br" and pre_depth:
+            line.append("\n" if event == "start" else "")
+        elif tag in BREAKS:
             if line:
-                text = "".join(line).rstrip().lstrip("\n") if pre_depth else _flow("".join(line))
+                text = _verbatim("".join(line)) if pre_depth else _flowed("".join(line))
                 line.clear()
                 if text:
                     done += "\n" * owed, text
                     owed = 0
-            owed = max(owed, BREAKS[tag]) if tag != "br" else min(owed + (event == "end"), 2)
+            if tag != "br":
+                owed = max(owed, 1 if pre_depth and tag != "pre" else BREAKS[tag])
+            elif event == "end":
+                owed = min(owed + 1, 2)
         if event == "start":
             pre_depth += tag == "pre"
-            if tag in UNSEEN or element in skip:
+            if tag in UNSEEN:
                 walk.skip_subtree()
             elif text := element.text:
                 line.append(text)
@@ -60,12 +51,16 @@ def text_of(root: Element, skip: Container[Element] = ()) -> str:
                 line.append(" ")
             if element is not root and (text := element.tail):
                 line.append(text)
-    if text := _flow("".join(line)):
+    if text := _flowed("".join(line)):
         done += "\n" * owed, text
     return "".join(done[1:])
 
 
-def _flow(text: str) -> str:
+def _verbatim(text: str) -> str:
+    return text.replace("\xa0", " ").rstrip().lstrip("\r\n")
+
+
+def _flowed(text: str) -> str:
     """Collapse white space, but for the no-break spaces that older forums indent code with."""
     words = " ".join(text.split())
     if words and "\xa0" in text:

@@ -1,0 +1,145 @@
+"""The general method: a thread is a run of like elements that hold prose, with a name or date between them."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
+
+from ner.sources.pages.details import is_accepted
+from ner.sources.pages.found import Found
+from ner.sources.pages.layout import HEADINGS
+from ner.sources.pages.outline import Node, Outline
+
+Run = list[Node]
+
+_NEVER_A_BODY = frozenset({*HEADINGS, "a", "b", "body", "code", "em", "html", "i", "pre", "strong", "time"})
+_DIGITS = re.compile(r"\d+")
+_MIN_OPENING = 20  # Characters of prose.
+
+
+def repeated_posts(outline: Outline) -> list[Found]:
+    scored = [(_score(run, outline), run) for run in runs(outline)]
+    top, best = max(scored, key=lambda pair: pair[0], default=(0, []))
+    if top <= 0:
+        return []
+    # A run inside the best one, with nearly all of its prose, leaves out the posts' headers and footers.
+    inner = [run for score, run in scored if score >= 0.7 * top and _lies_in(run, best)]
+    bodies = min(inner, key=lambda run: sum(node.prose + node.linked + node.noise for node in run))
+    frames = _frames(bodies)
+    posts = [_found(body, frame) for body, frame in zip(bodies, _with_headers(frames, outline), strict=True)]
+    return [*_opening(outline, frames, posts[0]), *posts]
+
+
+def runs(outline: Outline) -> Iterator[Run]:
+    """Each set of two or more elements that look alike, none inside another."""
+    alike: dict[Hashable, Run] = defaultdict(list)
+    for node in outline.nodes:
+        if (
+            node.parent
+            and (node.prose or node.linked or node.noise)
+            and node.element.tag not in _NEVER_A_BODY
+        ):
+            for likeness in _likenesses(node, node.parent):
+                alike[likeness].append(node)
+    for nodes in dict.fromkeys(tuple(nodes) for nodes in alike.values() if len(nodes) > 1):
+        innermost = [node for node, after in pairwise(nodes) if not node.holds(after)] + [nodes[-1]]
+        if len(innermost) > 1:
+            yield innermost
+
+
+def is_listing(run: Run, outline: Outline) -> bool:
+    """Whether most of the run comes with a link to a page of its own, as teasers and index rows do."""
+    led = sum(_any_in(outline.headlines, before.end, node.end) for before, node in pairwise(run))
+    return led > 0.7 * (len(run) - 1)
+
+
+def _likenesses(node: Node, parent: Node) -> set[Hashable]:
+    tag = node.element.tag
+    classes = _DIGITS.sub("", node.element.get("class", ""))
+    likenesses: set[Hashable] = {(tag, name) for name in classes.split()}
+    likenesses |= {(node.path, classes), (tag, classes, parent.element.get("class"))}
+    if not classes:
+        likenesses.add((node.path, node.rank, parent.rank))
+    if name := node.element.get("id"):
+        likenesses.add((tag, "#", _DIGITS.sub("", name)))
+    return likenesses
+
+
+def _score(run: Run, outline: Outline) -> float:
+    # The root keeps one long block, such as the page's whole column, from outweighing many posts.
+    worth = sum(max(node.worth, 0) ** 0.75 for node in run)
+    if worth < 10 or is_listing(run, outline):
+        return 0
+    signs = 0.0
+    for before, node in pairwise(run):
+        for places, weight in ((outline.dates, 0.6), (outline.users, 0.4)):
+            if _any_in(places, before.end, node.index):
+                signs += weight
+            elif _any_in(places, node.index, node.end) and _any_in(places, before.index, before.end):
+                signs += 0.75 * weight
+    share = signs / (len(run) - 1)
+    return worth * share**2 if share >= 0.29 else 0
+
+
+def _any_in(places: list[int], start: int, end: int) -> bool:
+    return bisect_left(places, start) < bisect_left(places, end)
+
+
+def _lies_in(run: Run, outer: Run) -> bool:
+    return len(run) == len(outer) and all(map(Node.holds, outer, run))
+
+
+def _frames(bodies: Run) -> Run:
+    """For each body, the largest element around it that holds no other."""
+    frames = []
+    for index, frame in enumerate(bodies):
+        neighbours = bodies[max(index - 1, 0) : index] + bodies[index + 1 : index + 2]
+        while frame.parent and not any(map(frame.parent.holds, neighbours)):
+            frame = frame.parent
+        frames.append(frame)
+    return frames
+
+
+def _with_headers(frames: Run, outline: Outline) -> list[list[Node]]:
+    """Each frame, with the siblings before it where the header is a row of its own."""
+    parts = [[frame] for frame in frames]
+    if not any(_any_in(outline.dates, frame.index, frame.end) for frame in frames):
+        reach = min((b.rank - a.rank - 1 for a, b in pairwise(frames) if a.parent is b.parent), default=0)
+        for part in parts:
+            while len(part) <= reach and part[0].rank:
+                part.insert(0, _previous_sibling(part[0], outline))
+    return parts
+
+
+def _previous_sibling(node: Node, outline: Outline) -> Node:
+    before = outline.nodes[node.index - 1]
+    while before.parent and before.parent is not node.parent:
+        before = before.parent
+    return before
+
+
+def _found(body: Node, frame: list[Node]) -> Found:
+    post = Found(body=body.element, frame=[part.element for part in frame])
+    post.accepted = is_accepted(post)
+    return post
+
+
+def _opening(outline: Outline, frames: Run, first: Found) -> list[Found]:
+    """The question, where it is set apart from its replies: signed prose between the title and the first."""
+    end = frames[0].index - sum(1 for part in first.frame[:-1] for _ in part.iter())
+    start = max((place for place in outline.titles if place < end), default=None)
+    if start is None:
+        return []
+    between = [node for node in outline.nodes[start + 1 : end] if node.end <= end and not node.in_headline]
+    body = max(
+        reversed(between), key=lambda node: node.worth - node.linked / 2 - 5 * node.lines, default=None
+    )
+    if body is None or body.prose < _MIN_OPENING:
+        return []
+    frame = _frames([body, frames[0]])[0]
+    if not _any_in(outline.dates, min(frame.index, start), end):
+        return []
+    opening = _found(body, [frame])
+    opening.is_question, opening.accepted = True, False
+    return [opening]

@@ -1,0 +1,82 @@
+"""What a page says of the thread that it shows."""
+
+import re
+from typing import NamedTuple
+
+from ner.sources.pages import urls
+from ner.sources.pages.dom import Element, one_line
+from ner.sources.pages.profile import Profile, select, select_text
+
+_CANONICAL = "//link[@rel='canonical']/@href"
+_OPEN_GRAPH = "//meta[@property='og:{}']/@content"
+_PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b", re.I)
+_CURRENT = re.compile(r"current|active|selected|highlight", re.I)
+_MAX_HEADINGS = 50
+
+
+class Thread(NamedTuple):
+    id: str | None
+    title: str | None
+    url: str | None  # Of this page.
+    from_start: bool  # This is its first page.
+
+
+def thread_of(root: Element, fetched_url: str | None, profile: Profile | None) -> Thread:
+    addresses = _addresses(root, fetched_url)
+    url = addresses[0] if addresses else None
+    key = _engine_key(root, addresses, profile) if profile else None
+    title = select_text(profile and profile.title, root) or _title(root)
+    later = (
+        any(map(urls.is_later_page, addresses))
+        or bool(select(profile and profile.later_page, root, url or ""))
+        or _page_number(root) > 1
+    )
+    return Thread(key or (url and urls.thread_key(url)) or title or None, title or None, url, not later)
+
+
+def _addresses(root: Element, fetched_url: str | None) -> list[str]:
+    """The page's URLs, best first."""
+    fetched = urls.absolute(fetched_url, None) if fetched_url else None
+    link = select_text(_CANONICAL, root) or select_text(_OPEN_GRAPH.format("url"), root)
+    declared = urls.absolute(link, fetched) if link else None
+    if not (fetched and declared):
+        return [url for url in (fetched, declared) if url]
+    # Some sites declare their home page, or the script without its query, on every page.
+    ours, theirs = urls.thread_key(fetched), urls.thread_key(declared)
+    too_general = ours.startswith(theirs) and not re.search(r"\d", theirs)
+    same_host = fetched.split("/")[2] == declared.split("/")[2]
+    return [declared, fetched] if same_host and not too_general else [fetched]
+
+
+def _engine_key(root: Element, addresses: list[str], profile: Profile) -> str | None:
+    """The engine's own number for the thread: `thread_url` picks it from the page's URL or from `thread`."""
+    url = addresses[0] if addresses else ""
+    if not profile.thread_url:
+        return select_text(profile.thread, root, url)
+    if match := next(filter(None, map(profile.thread_url.search, addresses)), None):
+        return match[match.lastindex or 0]
+    shown = select_text(profile.thread, root, url)
+    match = profile.thread_url.search(shown)
+    return match[match.lastindex or 0] if match else shown if shown.isdecimal() else None
+
+
+def _title(root: Element) -> str:
+    """The heading that the window's title repeats, which leaves out the site's name."""
+    window = select_text(_OPEN_GRAPH.format("title"), root) or select_text("(//title)[1]", root)
+    found = select(f"(//h1 | //h2)[position() <= {_MAX_HEADINGS}]", root)
+    headings = [text for text in map(one_line, found) if text]
+    repeated = [text for text in headings if text in window and len(text) > 3]
+    if repeated:
+        return max(repeated, key=lambda text: len(text) * (2 if window.startswith(text) else 1))
+    return window or next(iter(headings), "")
+
+
+def _page_number(root: Element) -> int:
+    """The number that the page's first pager highlights."""
+    for pager in select("descendant::*[@class[contains(., 'pag') or contains(., 'Pag')]]", root)[:20]:
+        if not isinstance(pager, str) and _PAGER.search(pager.get("class")) and pager.tag != "body":
+            for element in pager.iter():
+                marked = element.tag in ("strong", "b") or _CURRENT.search(element.get("class", ""))
+                if marked and re.fullmatch(r"\d{1,6}", number := one_line(element)):
+                    return int(number)
+    return 1
