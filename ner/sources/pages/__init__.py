@@ -44,6 +44,9 @@ def read_page(
     thread = thread_of(root, url, profile)
     if profile:
         found = [_by_profile(profile, post, body, thread) for post, body in matches]
+        if found and profile.question and thread.from_start and not any(each.is_question for each in found):
+            # The theme sets the question apart in markup of its own.
+            found[:0] = [each for each in repeated_posts(Outline(root, thread.title)) if each.is_question]
     else:
         found = _without_profile(root, thread)
     return assemble(found, thread, language=root.get("lang", ""), fetched=fetched, keep_quotes=keep_quotes)
@@ -71,11 +74,18 @@ def _without_profile(root: Element, thread: Thread) -> list[Found]:
     declared = max(microdata_posts(root), json_ld_posts(root), key=len)
     outline = Outline(root, thread.title)
     repeated = repeated_posts(outline)
+    if not declared or not repeated:
+        return declared or repeated or main_post(outline)
+    if len(declared) == len(repeated) and all(map(_says_the_same, declared, repeated)):
+        for data, shown in zip(declared, repeated, strict=True):
+            if not data.frame:  # JSON-LD is often cut short, and does not mark quotes.
+                data.body, data.frame = shown.body, shown.frame
+        return declared
     # Many sites declare only the first post, or the best few.
-    if len(repeated) > len(declared) or _size(repeated) > 2 * _size(declared):
-        return repeated
-    return declared or main_post(outline)
+    shows_more = len(declared) == 1 or any(_says_the_same(declared[-1], shown) for shown in repeated)
+    return repeated if len(repeated) > len(declared) and shows_more else declared
 
 
-def _size(posts: list[Found]) -> int:
-    return sum(len(word) for post in posts for text in post.body.itertext() for word in text.split())
+def _says_the_same(declared: Found, shown: Found) -> bool:
+    ours, theirs = (set(" ".join(each.body.itertext()).split()) for each in (declared, shown))
+    return len(ours & theirs) >= 0.7 * len(ours)

@@ -44,8 +44,8 @@ def assemble(
             fetched=fetched,
             author=each.author or None,
         )
-        # A question that is only a picture still has its title, and replies that need their root.
-        if post.text or (is_question and len(found) > 1):
+        # In a thread, a post that is only a picture or a quote is still a post.
+        if post.text or post.id or len(found) > 1:
             posts.append(post)
     return _distinct(posts, thread)
 

@@ -1,4 +1,4 @@
-"""The general method: a thread is a run of like elements that hold prose, with a name or date between them."""
+"""The general method: a thread is a run of like elements that hold prose, with names or dates between."""
 
 import re
 from bisect import bisect_left
@@ -6,7 +6,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+from lxml import etree
+
+from ner.sources.pages.dates import MOMENT
 from ner.sources.pages.details import is_accepted
+from ner.sources.pages.dom import one_line
 from ner.sources.pages.found import Found
 from ner.sources.pages.layout import HEADINGS
 from ner.sources.pages.outline import Node, Outline
@@ -15,6 +19,7 @@ Run = list[Node]
 
 _NEVER_A_BODY = frozenset({*HEADINGS, "a", "b", "body", "code", "em", "html", "i", "pre", "strong", "time"})
 _DIGITS = re.compile(r"\d+")
+_MAX_HEADER = 100  # Characters.
 _MIN_OPENING = 20  # Characters of prose.
 
 
@@ -25,21 +30,25 @@ def repeated_posts(outline: Outline) -> list[Found]:
         return []
     # A run inside the best one, with nearly all of its prose, leaves out the posts' headers and footers.
     inner = [run for score, run in scored if score >= 0.7 * top and _lies_in(run, best)]
-    bodies = min(inner, key=lambda run: sum(node.prose + node.linked + node.noise for node in run))
-    frames = _frames(bodies)
-    posts = [_found(body, frame) for body, frame in zip(bodies, _with_headers(frames, outline), strict=True)]
-    return [*_opening(outline, frames, posts[0]), *posts]
+    bodies = min(inner, key=lambda run: (sum(node.size for node in run), -run[0].index))
+    frames = _with_headers(_frames(bodies), outline)
+    signed = [_is_signed(outline, frame[0].index, frame[-1].end) for frame in frames]
+    # Among signed posts, a block with neither name nor date is a notice or an advertisement.
+    keep_all = sum(signed) < 0.7 * len(signed)
+    kept = [(body, frame) for body, frame, ok in zip(bodies, frames, signed, strict=True) if ok or keep_all]
+    opening = _opening(outline, kept[0][1][0])
+    posts = [_found(body, frame) for body, frame in kept]
+    if all(_any_in(outline.dates, body.index, body.end) for body, _ in kept):
+        for post in posts:
+            _cut_header(post)
+    return opening + posts
 
 
 def runs(outline: Outline) -> Iterator[Run]:
     """Each set of two or more elements that look alike, none inside another."""
     alike: dict[Hashable, Run] = defaultdict(list)
     for node in outline.nodes:
-        if (
-            node.parent
-            and (node.prose or node.linked or node.noise)
-            and node.element.tag not in _NEVER_A_BODY
-        ):
+        if node.parent and node.size and node.element.tag not in _NEVER_A_BODY:
             for likeness in _likenesses(node, node.parent):
                 alike[likeness].append(node)
     for nodes in dict.fromkeys(tuple(nodes) for nodes in alike.values() if len(nodes) > 1):
@@ -82,6 +91,10 @@ def _score(run: Run, outline: Outline) -> float:
     return worth * share**2 if share >= 0.29 else 0
 
 
+def _is_signed(outline: Outline, start: int, end: int) -> bool:
+    return _any_in(outline.dates, start, end) or _any_in(outline.users, start, end)
+
+
 def _any_in(places: list[int], start: int, end: int) -> bool:
     return bisect_left(places, start) < bisect_left(places, end)
 
@@ -104,7 +117,7 @@ def _frames(bodies: Run) -> Run:
 def _with_headers(frames: Run, outline: Outline) -> list[list[Node]]:
     """Each frame, with the siblings before it where the header is a row of its own."""
     parts = [[frame] for frame in frames]
-    if not any(_any_in(outline.dates, frame.index, frame.end) for frame in frames):
+    if 2 * sum(_any_in(outline.dates, frame.index, frame.end) for frame in frames) < len(frames):
         reach = min((b.rank - a.rank - 1 for a, b in pairwise(frames) if a.parent is b.parent), default=0)
         for part in parts:
             while len(part) <= reach and part[0].rank:
@@ -125,21 +138,42 @@ def _found(body: Node, frame: list[Node]) -> Found:
     return post
 
 
-def _opening(outline: Outline, frames: Run, first: Found) -> list[Found]:
-    """The question, where it is set apart from its replies: signed prose between the title and the first."""
-    end = frames[0].index - sum(1 for part in first.frame[:-1] for _ in part.iter())
-    start = max((place for place in outline.titles if place < end), default=None)
-    if start is None:
-        return []
-    between = [node for node in outline.nodes[start + 1 : end] if node.end <= end and not node.in_headline]
-    body = max(
-        reversed(between), key=lambda node: node.worth - node.linked / 2 - 5 * node.lines, default=None
-    )
+def _cut_header(post: Found) -> None:
+    """Where name and date share an element with the text, take them out of the body."""
+    chars = len((post.body.text or "").strip())
+    for index, child in enumerate(post.body):
+        text = one_line(child)
+        chars += len(text)
+        if chars > _MAX_HEADER:
+            return
+        if MOMENT.search(text):
+            header = etree.Element("div")
+            header.text, post.body.text, child.tail = post.body.text, child.tail, None
+            header.extend(post.body[: index + 1])
+            post.frame.append(header)
+            return
+        chars += len((child.tail or "").strip())
+
+
+def _opening(outline: Outline, first: Node) -> list[Found]:
+    """The question, where it is set apart from its replies: dated prose between the title and the first."""
+    end = first.index
+    start = max((place for place in outline.titles if place < end), default=end)
+    candidates = [
+        node
+        for node in outline.nodes[start + 1 : end]
+        if node.end <= end and not node.in_headline and not _is_byline(node, outline)
+    ]
+    body = max(reversed(candidates), key=lambda node: node.worth - node.linked / 2 - node.lines, default=None)
     if body is None or body.prose < _MIN_OPENING:
         return []
-    frame = _frames([body, frames[0]])[0]
+    frame = _frames([body, first])[0]
     if not _any_in(outline.dates, min(frame.index, start), end):
         return []
     opening = _found(body, [frame])
     opening.is_question, opening.accepted = True, False
     return [opening]
+
+
+def _is_byline(node: Node, outline: Outline) -> bool:
+    return node.prose < _MAX_HEADER and _is_signed(outline, node.index, node.end)

@@ -28,6 +28,7 @@ _SPELLINGS = [
     re.compile(r"\b(?P<year>(?:19|20)\d\d)[-./年] ?(?P<month>\d\d?)[-./月] ?(?P<day>\d\d?)(?!\d)"),
     re.compile(rf"(?<![\w:]){_DAY}[- ](?:de |of )?{_MONTH},?[- ](?:de )?{_YEAR}", re.I),
     re.compile(rf"\b{_MONTH}[- ]{{1,2}}{_DAY},?[- ](?:[\d:]{{8}} (?:\w+ )?)?{_YEAR}", re.I),
+    re.compile(rf"\b{_DAY}-{_MONTH}-(?P<year>\d\d)\b", re.I),
     _NUMERIC,
 ]
 _TIME = re.compile(r"(?<![\d:+])(\d\d?)[:h](\d\d)(?::(\d\d))?(?: ?([ap])\.?m\b)?", re.I)

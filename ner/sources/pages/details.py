@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from lxml import etree
 
@@ -27,7 +27,7 @@ _MAX_TAGS = 400  # Of a frame: more than any real header and footer.
 
 def anchor(post: Found) -> str:
     """The name that a link to this post would use: an id or anchor that ends in a number."""
-    for element in _elements(post):
+    for element in chain(_elements(post), _just_outside(post)):
         name = element.get("id") or (element.get("name", "") if element.tag == "a" else "")
         if _POST_ID.fullmatch(name):
             return name
@@ -46,7 +46,7 @@ def author(post: Found) -> str:
 
 
 def created(post: Found) -> str:
-    """The best date in the post's header: marked up rather than printed, and with a time rather than without."""
+    """The best date in the post's header: marked up rather than printed, with a time rather than without."""
     for element in _elements(post):
         for value in filter(None, map(element.get, _DATE_ATTRIBUTES)):
             if parse_date(value, True) and not _is_other_date(element):
@@ -61,6 +61,15 @@ def created(post: Found) -> str:
 
 def is_accepted(post: Found) -> bool:
     return any(_ACCEPTED.search(element.get("class", "")) for element in post.frame)
+
+
+def _just_outside(post: Found) -> Iterator[Element]:
+    """An empty anchor before the frame, and the wrappers that a post shares with the replies below it."""
+    for element in post.frame[:1]:
+        before = element.getprevious()
+        if before is not None and len(before) < 2 and not any(map(str.strip, before.itertext())):
+            yield from before.iter()
+        yield from islice(element.iterancestors(), 2)
 
 
 def _is_other_date(element: Element) -> bool:

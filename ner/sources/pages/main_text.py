@@ -34,7 +34,7 @@ def _lists_other_pages(outline: Outline, main: Node) -> bool:
             outside = main.prose - sum(node.prose for node in run if main.holds(node))
             if any(node.holds(main) for node in run) and main.prose < _SHELL_CHARS * 3:
                 outside = 0
-            if outside < min(sum(node.prose + node.linked + node.noise for node in run), _SHELL_CHARS):
+            if outside < min(sum(node.size for node in run), _SHELL_CHARS):
                 return True
     page = outline.nodes[0]
     return page.prose < _SHELL_CHARS and page.linked > 2 * page.prose

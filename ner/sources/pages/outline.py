@@ -45,6 +45,10 @@ class Node:
     def worth(self) -> float:
         return self.prose - self.noise
 
+    @property
+    def size(self) -> int:
+        return self.prose + self.linked + self.noise
+
     def holds(self, other: "Node") -> bool:
         return self.index <= other.index < self.end
 
@@ -89,6 +93,7 @@ class Outline:
         is_headline = tag in HEADINGS or bool(classes and _HEADLINE_CLASS.search(classes))
         node.in_headline = is_headline or bool(parent and parent.in_headline and tag not in BREAKS)
         node.lines = tag in BREAKS and tag != "br"
+        node.linked = tag == "img"  # So that a post that is only a picture is not empty.
         if tag == "time":
             self.dates.append(node.index)
         link = element.get("href") if tag == "a" else None

@@ -1,6 +1,8 @@
 """What a page says of the thread that it shows."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from ner.sources.pages import urls
@@ -61,14 +63,19 @@ def _engine_key(root: Element, addresses: list[str], profile: Profile) -> str | 
 
 
 def _title(root: Element) -> str:
-    """The heading that the window's title repeats, which leaves out the site's name."""
+    """The words on the page that the window's title repeats, which leaves out the site's name."""
     window = select_text(_OPEN_GRAPH.format("title"), root) or select_text("(//title)[1]", root)
-    found = select(f"(//h1 | //h2)[position() <= {_MAX_HEADINGS}]", root)
-    headings = [text for text in map(one_line, found) if text]
-    repeated = [text for text in headings if text in window and len(text) > 3]
-    if repeated:
-        return max(repeated, key=lambda text: len(text) * (2 if window.startswith(text) else 1))
-    return window or next(iter(headings), "")
+    site = select_text(_OPEN_GRAPH.format("site_name"), root)
+    headings = [one_line(heading) for heading in islice(root.iter("h1", "h2"), _MAX_HEADINGS)]
+
+    def best(texts: Iterable[str]) -> str:
+        repeated = [text for text in texts if len(text) > 3 and text in window and text != site]
+        return max(repeated, key=lambda text: len(text) * (3 if window.startswith(text) else 1), default="")
+
+    title = best(headings)
+    if not title or 2 * len(title) < window.index(title):
+        title = best(text.strip() for body in root.iterfind("body") for text in body.itertext())
+    return title if 4 * len(title) > len(window) or title in headings else window or next(iter(headings), "")
 
 
 def _page_number(root: Element) -> int:
