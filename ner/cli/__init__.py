@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from ner.cli.extract import extract
 from ner.errors import TroubletagError
 
 app = typer.Typer(
@@ -17,6 +18,9 @@ app = typer.Typer(
 @app.callback()
 def _subcommands_only() -> None:
     pass
+
+
+app.command()(extract)
 
 
 def main(*subcommand: str) -> None:

@@ -4,6 +4,16 @@ from ner.sources.containers import is_packed
 from ner.sources.masking import mask_column
 from ner.sources.options import ReadOptions
 from ner.sources.post import POST_SCHEMA, Post, Reject
-from ner.sources.reader import Batch, Reader
+from ner.sources.reader import Batch, Chunk, Reader
 
-__all__ = ["POST_SCHEMA", "Batch", "Post", "ReadOptions", "Reader", "Reject", "is_packed", "mask_column"]
+__all__ = [
+    "POST_SCHEMA",
+    "Batch",
+    "Chunk",
+    "Post",
+    "ReadOptions",
+    "Reader",
+    "Reject",
+    "is_packed",
+    "mask_column",
+]

@@ -44,22 +44,22 @@ def records(offset: int, block: bytes, boundary: re.Pattern[bytes]) -> Iterator[
             yield f"byte {offset + start}", block[start:end]
 
 
-def chunked(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """For formats whose records can only be found in order: lists of about a block's size."""
+def chunked(items: Iterable[T], size: Callable[[T], int]) -> Iterator[tuple[int, list[T]]]:
+    """For formats whose records can only be found in order: lists of about a block's size, and that size."""
     chunk, total = [], 0
     try:
         for item in items:
             chunk.append(item)
             total += size(item)
             if total >= limits.CHUNK_BYTES:
-                yield chunk
+                yield total, chunk
                 chunk, total = [], 0
     except Unreadable:
         if chunk:
-            yield chunk
+            yield total, chunk
         raise
     if chunk:
-        yield chunk
+        yield total, chunk
 
 
 class _Cursor:

@@ -89,10 +89,8 @@ class Unpacker:
     def files(self, file: File, depth: int = 0) -> Iterator[File | Reject]:
         """The plain files in `file`, or else that file itself. Each must be read before the next."""
         decompress, list_members = _by_magic(_COMPRESSIONS, file), _by_magic(_ARCHIVES, file)
-        if not (decompress or list_members) or _OFFICE.fullmatch(file.path.suffix):
+        if not (decompress or list_members) or _OFFICE.fullmatch(file.path.suffix) or is_gzipped_warc(file):
             yield file
-        elif file.start > 0:  # Packed, though its name does not say so. The first range takes it all.
-            return
         elif depth == limits.MAX_CONTAINERS:
             raise Unreadable(f"it is packed more than {limits.MAX_CONTAINERS} levels deep")
         elif decompress:
@@ -131,6 +129,15 @@ class Unpacker:
 
 def is_packed(name: str) -> bool:
     return bool(_SUFFIX.search(name))
+
+
+def is_container(file: File) -> bool:
+    return _by_magic(_COMPRESSIONS | _ARCHIVES, file) is not None
+
+
+def is_gzipped_warc(file: File) -> bool:
+    """It is left packed: each record is a gzip member, so its reader can go on after a damaged one."""
+    return file.path.name.lower().endswith(".warc.gz") and file.head.startswith(b"\x1f\x8b")
 
 
 def _bare(path: PurePosixPath) -> PurePosixPath:

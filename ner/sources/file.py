@@ -2,11 +2,12 @@
 
 import codecs
 import io
+import json
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from gzip import BadGzipFile
 from itertools import chain
@@ -52,8 +53,7 @@ class File:
             if not head:
                 raise
             pieces = _raising(damage)  # What came before the damage is still read.
-        stream = io.BufferedReader(_Joined(chain([head], pieces)))
-        return cls(path, stream, head[: limits.HEAD_BYTES], member)
+        return cls(path, joined(chain([head], pieces)), head[: limits.HEAD_BYTES], member)
 
     def pieces(self) -> Iterator[bytes]:
         return pieces_of(self.stream)
@@ -62,11 +62,14 @@ class File:
         """A file that is one record. One byte past the limit is enough to tell that it is too large."""
         return self.stream.read(limits.MAX_RECORD_BYTES + 1)
 
-    def as_utf8(self, encoding: str) -> Self:
-        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+    def is_utf8(self, encoding: str | None) -> bool:
+        return codecs.lookup(encoding or json.detect_encoding(self.head)).name in ("utf-8", "utf-8-sig")
+
+    def as_utf8(self, encoding: str | None) -> Self:
+        """Without an `encoding` it is UTF-8, 16 or 32. Code pages look too alike to be guessed safely."""
+        if self.is_utf8(encoding):
             return self
-        if self.start:  # Recoding moves every offset, so the first range takes the whole file.
-            return replace(self, stream=io.BytesIO(), head=b"", start=0)
+        encoding = encoding or json.detect_encoding(self.head)
         return self.of_pieces(self.path, _recoded(self.pieces(), encoding), self.member)
 
     @contextmanager
@@ -84,6 +87,10 @@ class File:
 def pieces_of(stream: Any) -> Iterator[bytes]:
     # Unlike `read`, `read1` hands over what it has before it meets damage.
     return iter(partial(getattr(stream, "read1", stream.read), limits.HEAD_BYTES), b"")
+
+
+def joined(pieces: Iterator[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_Joined(pieces))
 
 
 def _recoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:

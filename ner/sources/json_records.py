@@ -1,4 +1,4 @@
-"""JSON Lines and JSON arrays. Records are cut apart before they are parsed, so a broken one costs no other."""
+"""JSON Lines and JSON arrays. Records are cut apart before parsing, so a broken one costs no other."""
 
 import json
 import re
@@ -24,13 +24,18 @@ _BETWEEN_OBJECTS = b"[], \t\r\n" + BOM_UTF8
 
 
 def read_json(file: File, options: ReadOptions) -> Iterator[Parse]:
-    file = file.as_utf8(options.encoding or json.detect_encoding(file.head))
-    if not _NOT_LINES.match(file.head):
+    file = file.as_utf8(options.encoding)
+    if is_json_lines(file.head):
         for offset, block in blocks(file, LINE):
-            yield partial(_parse_lines, offset, block, options)
-    elif file.start == 0:
-        for chunk in chunked(_objects(file), size=lambda item: len(item[1])):
-            yield partial(_parse, *zip(*chunk, strict=True), options)
+            yield Parse(len(block), partial(_parse_lines, offset, block, options))
+    else:
+        for size, chunk in chunked(_objects(file), size=lambda item: len(item[1])):
+            offsets, texts = zip(*chunk, strict=True)
+            yield Parse(size, partial(_parse, offsets, texts, options))
+
+
+def is_json_lines(head: bytes) -> bool:
+    return not _NOT_LINES.match(head)
 
 
 def _objects(file: File) -> Iterator[tuple[int, bytes]]:

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from ner.sources import limits
 from ner.sources.file import File, Unreadable, is_damage
 from ner.sources.options import DATE_FIELDS, ReadOptions
+from ner.sources.post import Reject
 from ner.sources.rows import TIMESTAMP, Parse, Rows, match_columns, missing_column, strings
 
 _MOST_ROWS = 8192
@@ -22,11 +23,12 @@ def read_parquet(file: File, options: ReadOptions) -> Iterator[Parse]:
                 stream, buffer_size=limits.MIB, pre_buffer=False, coerce_int96_timestamp_unit="us"
             )
             if fault := missing_column(parquet.schema_arrow.names, options):
-                raise Unreadable(fault)
+                yield Parse.of_reject(Reject("", fault, "unreadable"), parquet.schema_arrow.names)
+                return
             columns = match_columns(parquet.schema_arrow.names, options)
             wanted = sorted({name for names in columns.values() for name in names})
             for first_row, batch in _batches(parquet, wanted, file, size=stream.seek(0, 2)):
-                yield partial(_parse, first_row, batch, columns)
+                yield Parse(batch.nbytes, partial(_parse, first_row, batch, columns))
         except (pa.ArrowException, OSError) as error:
             if not is_damage(error):
                 raise

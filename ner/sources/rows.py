@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -57,7 +57,15 @@ class Rows:
         return cls(columns, position, rejects, sorted(names))
 
 
-Parse = Callable[[], Rows]
+class Parse(NamedTuple):
+    """The parsing of about `size` bytes, put off until its rows are asked for."""
+
+    size: int
+    rows: Callable[[], Rows]
+
+    @classmethod
+    def of_reject(cls, reject: Reject, names: Collection[str] = ()) -> Self:
+        return cls(0, lambda: Rows({"text": strings([])}, str, [reject], names))
 
 
 def column_key(name: str) -> str:
@@ -83,8 +91,9 @@ def missing_column(names: Collection[str], options: ReadOptions) -> str | None:
     for field, column in options.named_columns.items():
         if field not in found:
             flag = f"--{field}-column" if field in ("text", "id") else f"--column {field}=NAME"
+            flag = "--keep" if field in options.keep else flag
             listed = ", ".join(repr(name[:40]) for name in list(names)[:30])
-            return f"no column {column!r} among {listed}; name one with {'--keep' if field in options.keep else flag}"
+            return f"no column {column!r} among {listed}; name one with {flag}"
     return None
 
 

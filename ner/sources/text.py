@@ -1,6 +1,5 @@
 """Plain text: a post for each file, or for each line."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,15 +12,15 @@ from ner.sources.rows import Parse, Rows
 
 
 def read_text(file: File, options: ReadOptions) -> Iterator[Parse]:
-    data = file.as_utf8(options.encoding or json.detect_encoding(file.head)).whole()
+    data = file.as_utf8(options.encoding).whole()
     if len(data) > limits.MAX_RECORD_BYTES:
         raise Unreadable(f"{limits.TOO_LARGE}; if each line is a post, pass --format lines")
-    yield lambda: Rows.of_posts([_post("byte 0", data)])
+    yield Parse(len(data), lambda: Rows.of_posts([_post("", data)]))
 
 
 def read_lines(file: File, options: ReadOptions) -> Iterator[Parse]:
-    for offset, block in blocks(file.as_utf8(options.encoding or json.detect_encoding(file.head)), LINE):
-        yield partial(_parse_lines, offset, block)
+    for offset, block in blocks(file.as_utf8(options.encoding), LINE):
+        yield Parse(len(block), partial(_parse_lines, offset, block))
 
 
 def _parse_lines(offset: int, block: bytes) -> Rows:
