@@ -1,0 +1,83 @@
+"""Train a CRF with CRFsuite."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pycrfsuite
+
+from ner.errors import TroubletagError
+from ner.model.templates import feature_keys, parse
+from ner.model.weights import Weights
+from ner.text.columns import Sequences
+
+
+def attributes(templates: Sequence[str], sequences: Sequences) -> Iterator[list[list[bytes]]]:
+    """For each sequence, each token's features as the training libraries take them.
+
+    An attribute is its feature's key in hexadecimal, so no character of the text can confuse a library.
+    """
+    keys = np.stack([feature_keys(parse(template), sequences) for template in templates], axis=1)
+    names = np.frombuffer(keys.astype(">u8").tobytes().hex().encode(), "S16").reshape(keys.shape)
+    for first, last in pairwise(sequences.bounds.tolist()):
+        yield names[first:last].tolist()
+
+
+class CrfTrainer:
+    """Collects labelled sequences, batch by batch, and fits a model to them."""
+
+    def __init__(self, templates: Sequence[str]) -> None:
+        self._templates = list(dict.fromkeys(templates))
+        self._trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
+        self._ids: dict[str, str] = {}  # CRFsuite's dump cannot carry every label, so it only sees numbers.
+
+    def add(self, sequences: Sequences, tags: Sequence[Sequence[str]]) -> None:
+        sequences.check_shape(tags, "the labels")
+        for features, labels in zip(attributes(self._templates, sequences), tags, strict=True):
+            if labels:
+                self._trainer.append(
+                    features, [self._ids.setdefault(each, str(len(self._ids))) for each in labels]
+                )
+
+    def fit(self, *, l1: float = 0.05, l2: float = 0.1, iterations: int = 150, min_count: int = 0) -> Weights:
+        """Features met with a label fewer than `min_count` times get no weight for it."""
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "model.crfsuite"
+            self.write(path, l1=l1, l2=l2, iterations=iterations, min_count=min_count)
+            return self.read(path)
+
+    def write(self, path: Path, *, l1: float, l2: float, iterations: int, min_count: int) -> None:
+        """Fit, and save CRFsuite's own model file. Its labels are indexes into `Weights.labels`."""
+        if not self._ids:
+            raise TroubletagError("there is nothing to train on: no labelled sequence has a token")
+        self._trainer.set_params(
+            {
+                "c1": l1,
+                "c2": l2,
+                "max_iterations": iterations,
+                "feature.minfreq": min_count,
+                "feature.possible_transitions": True,
+            }
+        )
+        self._trainer.train(str(path))
+
+    def read(self, path: Path) -> Weights:
+        # CRFsuite reports no failure to write, and crashes on reading the partial file.
+        data = path.read_bytes() if path.exists() else b""
+        if len(data) < 8 or int.from_bytes(data[4:8], "little") != len(data):
+            raise TroubletagError(
+                f"CRFsuite could not write all of {path}; check the folder and its free space"
+            )
+        tagger = pycrfsuite.Tagger()
+        with tagger.open_inmemory(data):
+            dump = tagger.info()
+        labels = list(self._ids)
+        features = {
+            (int(key, 16), labels[int(to)]): weight for (key, to), weight in dump.state_features.items()
+        }
+        transitions = {
+            (labels[int(a)], labels[int(b)]): weight for (a, b), weight in dump.transitions.items()
+        }
+        return Weights.of(labels, self._templates, features, transitions)

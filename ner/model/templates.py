@@ -1,0 +1,66 @@
+"""A template names the columns that one feature reads, and how far from the token: `lower[-1]&lower[0]`.
+
+The trainer and the decoder both take a feature's key from here, so they cannot disagree.
+"""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ner.compiled import Hashes, Ints, kernel
+from ner.compiled.hashing import hash_strings, mix
+from ner.errors import TroubletagError
+from ner.text.columns import OUTSIDE, Sequences
+
+_PART = re.compile(r"([^\[\]&]+)\[([+-]?\d{1,2})\]")
+
+
+class Template(NamedTuple):
+    seed: np.uint64  # Keeps equal values of different templates apart.
+    parts: tuple[tuple[str, int], ...]  # Each is a column and an offset.
+
+
+@cache
+def parse(template: str) -> Template:
+    matches = [_PART.fullmatch(part) for part in template.split("&")]
+    parts = tuple((match[1], int(match[2])) for match in matches if match)
+    if len(parts) < len(matches):
+        raise TroubletagError(f"{template!r} is no feature template; write it like 'lower[-1]&lower[0]'")
+    return Template(hash_strings([template])[0], parts)
+
+
+def window(columns: str, first: int, last: int) -> list[str]:
+    """A template for each of these columns, given with spaces between them, at each offset."""
+    return [f"{column}[{offset}]" for column in columns.split() for offset in range(first, last + 1)]
+
+
+def columns_read(templates: list[str]) -> set[str]:
+    return {column for template in templates for column, _ in parse(template).parts}
+
+
+def feature_keys(template: Template, sequences: Sequences) -> Hashes:
+    """The key of the template's feature at each token."""
+    keys = np.empty(sequences.token_count, np.uint64)
+    keys.fill(template.seed)
+    for column, offset in template.parts:
+        table = sequences.table_with(column)
+        _mix_in(
+            keys, sequences.bounds, sequences.ids[table], table.values, table.columns.index(column), offset
+        )
+    return keys
+
+
+@kernel
+def id_at(ids: Ints, token: int, first: int, last: int) -> int:
+    """The token's id if it lies in the sequence `first:last`."""
+    return ids[token] if first <= token < last else OUTSIDE
+
+
+@kernel
+def _mix_in(keys: Hashes, bounds: Ints, ids: Ints, values: Hashes, column: int, offset: int) -> None:
+    for sequence in range(len(bounds) - 1):
+        first, last = bounds[sequence], bounds[sequence + 1]
+        for token in range(first, last):
+            keys[token] = mix(keys[token], values[id_at(ids, token + offset, first, last), column])
