@@ -38,9 +38,8 @@ def read_page(
     """A page's posts, in order. `profiles` defaults to the shipped ones. Past a limit: ValueError."""
     if len(html) > MAX_PAGE_BYTES:
         raise ValueError(f"page is larger than {MAX_PAGE_BYTES >> 20} MiB")
-    source = decode(html, charset)
-    root = parse(source)
-    profile, matches = choose_profile(shipped_profiles() if profiles is None else profiles, source, root)
+    root = parse(decode(html, charset))
+    profile, matches = choose_profile(shipped_profiles() if profiles is None else profiles, root)
     thread = thread_of(root, url, profile)
     if profile:
         found = [_by_profile(profile, post, body, thread) for post, body in matches]
@@ -53,13 +52,14 @@ def read_page(
 
 
 def _by_profile(profile: Profile, post: Element, body: Element, thread: Thread) -> Found:
+    post_id = select_text(profile.id, post, thread.url or "", thread.id or "")
     found = Found(
         body=body,
         frame=[post],
         quotes=set(select_elements(profile.quote, body)),
         is_mail=profile.mail,
-        id=select_text(profile.id, post, thread.url or "", thread.id or ""),
-        author=select_text(profile.author, post),
+        id=post_id,
+        author=select_text(profile.author, post) if profile.mail or not post_id else "",
         created=select_text(profile.created, post),
         edited=select_text(profile.edited, post),
         is_question=bool(select(profile.question, post)) if profile.question else None,

@@ -32,7 +32,7 @@ def assemble(
     for index, each in enumerate(found):
         is_question = index == 0 and thread.from_start if each.is_question is None else each.is_question
         post = Post(
-            text=texts.of(each),
+            text=texts.of(each, is_reply=not is_question),
             id=each.id or None,
             thread=thread.id,
             role="question" if is_question else "reply",
@@ -45,7 +45,7 @@ def assemble(
             author=each.author or None,
         )
         # In a thread, a post that is only a picture or a quote is still a post.
-        if post.text or post.id or len(found) > 1:
+        if post.text or post.id or (post.created and len(found) > 1):
             posts.append(post)
     return _distinct(posts, thread)
 
@@ -71,7 +71,7 @@ def _distinct(posts: list[Post], thread: Thread) -> list[Post]:
             post.author = None
         seen.add((post.author, post.created))
         first = by_id.setdefault(post.id or id(post), post)
-        if first.text != post.text:
+        if post.text and post.text != first.text:
             post.id = None
             by_id[id(post)] = post
     return list(by_id.values())

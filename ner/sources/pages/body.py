@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from ner.sources.mail_text import own_text
 from ner.sources.pages.clean import text_of
 from ner.sources.pages.dom import Element, blank
 from ner.sources.pages.found import Found
@@ -35,8 +36,12 @@ class ThreadText:
         self.unindexed: list[str] = []  # Most pages never need the index.
         self.phrases: set[tuple[str, ...]] = set()
 
-    def of(self, post: Found) -> str:
+    def of(self, post: Found, *, is_reply: bool) -> str:
         body = post.body
+        if post.is_mail:
+            return own_text(
+                text_of(body), author=post.author, is_reply=is_reply, keep_quotes=self.keep_quotes
+            )
         _tidy(body)
         quotes = strip_quote_headers(body, post.quotes)
         if not self.keep_quotes:

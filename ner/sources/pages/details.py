@@ -12,7 +12,8 @@ from ner.sources.pages.found import Found
 from ner.sources.pages.layout import BREAKS
 
 USER_LINK = re.compile(
-    r"(?:\b|_)(?:u|users?|members?|memberlist|profiles?|profil|people|author)(?:\b|_)|/[~@]", re.I
+    r"(?:\b|_)(?:u|users?|members?|memberlist|profiles?|profil|people|author)(?:\b|_)(?!log|regist)|/[~@]",
+    re.I,
 )
 USER_CLASS = re.compile(r"author|user-?_?name|poster|nick|byline|\buser\b", re.I)
 _POST_ID = re.compile(

@@ -16,7 +16,7 @@ from ner.sources.pages.dom import Element, one_line
 FORMAT_VERSION = 1
 
 # Breadcrumbs and jump menus lead up and out of the part of a forum that the user asked for.
-_LINKS_ONWARD = """//link[@rel='next']/@href | //a[not(ancestor::*[contains(@class, 'crumb') or contains(@id, 'crumb')
+_LINKS_ONWARD = """//link[@rel='next']/@href | //a[not(ancestor::*[contains(concat(@class, @id), 'crumb')
     or @id='jumpbox' or @class='navigate_section' or @class='navigation' or has-class('navlinks')])]/@href"""
 _HAS_CLASS = re.compile(r"""has-class\(\s*["']([^"'\s]+)["']\s*\)""")
 _LITERAL = re.compile(r""""[^"]*"|'[^']*'""")
@@ -25,7 +25,7 @@ _CALL_OR_VARIABLE = re.compile(r"(?<![\w-])(?!(?:and|or|div|mod)\b)([A-Za-z][\w:
 
 @cache
 def xpath(expression: str) -> etree.XPath:
-    """XPath 1.0, and `has-class('name')`. Its first test is redundant, but spares most elements the second."""
+    """XPath 1.0, and `has-class('name')`. Its first test only spares most elements the second."""
     whole_word = r"(contains(@class,'\1') and contains(concat(' ',normalize-space(@class),' '),' \1 '))"
     return etree.XPath(_HAS_CLASS.sub(whole_word, expression), smart_strings=False)
 
@@ -141,10 +141,11 @@ def shipped_profiles() -> tuple[Profile, ...]:
 
 
 def choose_profile(
-    profiles: Sequence[Profile], source: str, root: Element
+    profiles: Sequence[Profile], root: Element
 ) -> tuple[Profile | None, list[tuple[Element, Element]]]:
     """The first profile that finds posts, with each post and its body; else the first that sees a listing."""
-    marked = [each for each in profiles if not each.markers or any(map(source.__contains__, each.markers))]
+    names = " ".join({*xpath("/descendant::*/@class")(root), *xpath("/descendant::*/@id")(root)})
+    marked = [each for each in profiles if not each.markers or any(map(names.__contains__, each.markers))]
     for profile in marked:
         # Where posts nest, a body belongs to the innermost.
         post_of = {

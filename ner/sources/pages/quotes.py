@@ -34,7 +34,7 @@ class Quote(NamedTuple):
 
 
 def strip_quote_headers(body: Element, known: Collection[Element] = ()) -> list[Quote]:
-    """Remove each quote's header and return the quotes, outer ones first. `known` ones count as attributed."""
+    """Remove each quote's header and return the quotes, outer ones first. `known` ones are attributed."""
     elements = [
         element
         for element in body.iterdescendants("blockquote", "div", "aside", "td", "fieldset", "p", "table")

@@ -55,7 +55,7 @@ def json_ld_posts(root: Element) -> list[Found]:
                 kind, text = _kind(item.get("@type")), _first(item, _TEXT)
                 if kind and isinstance(text, str):
                     post = _json_ld_post(item, text, kind)
-                    post = posts.setdefault((text, post.author), post)
+                    post = posts.setdefault((one_line(post.body), post.created or post.author), post)
                     post.accepted |= key == "acceptedAnswer"
     # Several questions are a list of FAQs or of threads.
     return list(posts.values()) if sum(bool(post.is_question) for post in posts.values()) < 2 else []

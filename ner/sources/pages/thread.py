@@ -9,8 +9,8 @@ from ner.sources.pages import urls
 from ner.sources.pages.dom import Element, one_line
 from ner.sources.pages.profile import Profile, select, select_text
 
-_CANONICAL = "//link[@rel='canonical']/@href"
-_OPEN_GRAPH = "//meta[@property='og:{}']/@content"
+_CANONICAL = "/descendant::link[@rel='canonical'][1]/@href"
+_OPEN_GRAPH = "/descendant::meta[@property='og:{}'][1]/@content"
 _PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b", re.I)
 _CURRENT = re.compile(r"current|active|selected|highlight", re.I)
 _MAX_HEADINGS = 50
@@ -64,7 +64,7 @@ def _engine_key(root: Element, addresses: list[str], profile: Profile) -> str | 
 
 def _title(root: Element) -> str:
     """The words on the page that the window's title repeats, which leaves out the site's name."""
-    window = select_text(_OPEN_GRAPH.format("title"), root) or select_text("(//title)[1]", root)
+    window = select_text(_OPEN_GRAPH.format("title"), root) or select_text("/descendant::title[1]", root)
     site = select_text(_OPEN_GRAPH.format("site_name"), root)
     headings = [one_line(heading) for heading in islice(root.iter("h1", "h2"), _MAX_HEADINGS)]
 
