@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from ner.cli.crawl import crawl
 from ner.cli.extract import extract
+from ner.cli.tag import tag
 from ner.errors import TroubletagError
 
 app = typer.Typer(
@@ -20,6 +22,8 @@ def _subcommands_only() -> None:
     pass
 
 
+app.command()(tag)
+app.command()(crawl)
 app.command()(extract)
 
 
