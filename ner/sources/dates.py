@@ -63,7 +63,8 @@ def parse_date(value: str, order: DateOrder | None = None) -> datetime | None:
         raise
     except (ValueError, ArithmeticError):
         shown = repr(value) if len(value) <= _LONGEST else "a long text"
-        raise ValueError(f"{shown} is not a date; write it as 2024-01-31 or 2024-01-31T09:30:00Z") from None
+        kind = f"a date in {order} order" if order else "a date"
+        raise ValueError(f"{shown} is not {kind}; write it as 2024-01-31 or 2024-01-31T09:30:00Z") from None
 
 
 def evident_order(values: Iterable[str]) -> DateOrder | None:
@@ -88,7 +89,9 @@ def _parse(value: str, order: DateOrder | None) -> datetime:
 
     day_first = False
     if match := _YEAR_LAST.search(value):
-        order = _own_order(match) or order or ("dmy" if match[2] == "." else None)
+        if order and _own_order(match) not in (order, None):
+            raise ValueError
+        order = order or _own_order(match) or ("dmy" if match[2] == "." else None)
         if order is None and int(match[1]) != int(match[3]):
             raise AmbiguousDate(
                 f"{value!r} may have the day or the month first; say which with --date-order dmy or mdy"

@@ -8,18 +8,19 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-import orjson
+from pydantic_core import from_json  # Unlike orjson, it keeps every digit of a long id.
 
 from ner.sources import limits
 from ner.sources.blocks import LINE, blocks, chunked
 from ner.sources.file import NOT_UTF8, File, Unreadable
 from ner.sources.options import ReadOptions
 from ner.sources.post import Reject
-from ner.sources.rows import Parse, Rows, column_key
+from ner.sources.rows import Parse, Rows, column_key, without_surrogates
 
 # An array, or an object that is laid out over several lines.
 _NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*(?:[{\]]|$)|\{[ \t\r]*\n)")
 _UP_TO_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+[{}]', re.DOTALL)
+_TOO_DEEP = "the record is nested too deeply; the limit is 200 levels"  # Set by from_json.
 _BETWEEN_OBJECTS = b"[], \t\r\n" + BOM_UTF8
 
 
@@ -99,8 +100,8 @@ def _load(text: bytes) -> dict[str, Any] | None:
     if len(text) > limits.MAX_RECORD_BYTES:
         raise ValueError(limits.TOO_LARGE)
     try:
-        record = orjson.loads(text)
-    except orjson.JSONDecodeError:
+        record = from_json(text)
+    except ValueError:
         if not text.removeprefix(BOM_UTF8).strip():
             return None
         record = _load_leniently(text)
@@ -110,9 +111,10 @@ def _load(text: bytes) -> dict[str, Any] | None:
 
 
 def _load_leniently(text: bytes) -> Any:
-    """What Python itself writes, yet orjson refuses: lone surrogates, NaN and control characters."""
+    """Python's own parser takes lone surrogates and control characters, and says best what else is wrong."""
     try:
-        return json.loads(text.decode("utf-8-sig", "surrogatepass"), strict=False)
+        record = json.loads(text.decode("utf-8-sig", "surrogatepass"), strict=False)
+        rewritten = json.dumps(record, ensure_ascii=False)
     except UnicodeDecodeError:
         raise ValueError(NOT_UTF8) from None
     except json.JSONDecodeError as error:
@@ -120,4 +122,8 @@ def _load_leniently(text: bytes) -> Any:
             f"not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos}"
         ) from None
     except RecursionError:
-        raise ValueError("the record is nested too deeply") from None
+        raise ValueError(_TOO_DEEP) from None
+    try:
+        return from_json(without_surrogates(rewritten))
+    except ValueError:
+        raise ValueError(_TOO_DEEP) from None

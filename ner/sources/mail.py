@@ -13,7 +13,7 @@ from email.utils import parseaddr, parsedate_to_datetime
 from functools import partial
 
 import chardet
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import resolve_encoding
 
 from ner.sources import limits
 from ner.sources.blocks import blocks, records
@@ -31,7 +31,7 @@ HEADER = rb"(?i:Return-Path|Received|Delivered-To|From|Date|Message-ID|Subject|X
 SEPARATOR = re.compile(
     rb"^From (?![0-9a-f]{40} Mon Sep 17 00:00:00 2001)"
     rb"(?:\S{0,200}(?: at \S{1,200})? {1,3}[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d [\d:]{4,8} [\w +-]{4,20}\r?\n"
-    rb"|(?:[^\n]{0,300}\d:\d\d[^\n]{0,20}|\S{0,200} ?\r?)\n" + HEADER + rb")",
+    rb"|\S{0,200}(?: {1,3}[A-Z][a-z]{2},? [^\n]{5,20}\d:\d\d[^\n]{0,40}| ?\r?)\n" + HEADER + rb")",
     re.MULTILINE,
 )
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
@@ -153,9 +153,7 @@ def _texts(part: Message, options: ReadOptions) -> list[str]:
 
 
 def _decoded(data: bytes, charset: str | None) -> str:
-    return html_to_unicode(f"charset={charset}", data, auto_detect_fun=_detected)[1]
-
-
-def _detected(data: bytes) -> str | None:
-    """For the many messages, Pipermail's among them, that declare no charset or an unknown one."""
-    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    """Many messages, and all of Pipermail's, declare no charset, or one that says nothing."""
+    declared = charset and charset != "us-ascii" and resolve_encoding(charset)
+    encoding = declared or chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return data.decode(encoding or "utf-8", errors="replace")

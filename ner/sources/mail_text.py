@@ -9,7 +9,8 @@ _LINES = re.MULTILINE
 _WROTE = r"(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|пишет|писал)"
 # "On Monday, Jo wrote:", perhaps wrapped. It has a date or an address, or else a quote follows it.
 _ATTRIBUTION = re.compile(
-    r"^[> ]{0,40}+(?:(?:On|Am|Le|El|Il|Op|Em) (?=.{0,80}\d)(?:.{0,160}[^:\n]\n[> ]{0,40}+)??"
+    r"^[> ]{0,40}+(?:(?:On|Am|Le|El|Il|Op|Em) (?=.{0,80}(?:\b(?:19|20)\d\d\b|\d[:/]\d))"
+    r"(?:.{0,160}[^:\n]\n[> ]{0,40}+)??"
     rf".{{0,200}}\b{_WROTE}\b[^:\n]{{0,120}}: ?$"
     rf"|(?:.{{0,160}}\b{_WROTE}\b[^:\n]{{0,80}}|Quoting .{{1,160}}"
     r"|.{0,160}<\S{1,80}(?:@| at )\S{1,80}>.{0,40}): ?$(?=\n{1,3}>))\n?",

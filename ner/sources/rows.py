@@ -107,12 +107,17 @@ def strings(values: list[Any]) -> pa.Array:
     return pa.array(map(_string, values), pa.string())
 
 
+def without_surrogates(text: str) -> str:
+    """UTF-8 cannot hold them."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
 def _string(value: Any) -> str | None:
     match value:
         case None:
             return None
         case str():
-            return _SURROGATE.sub("\ufffd", value)
+            return without_surrogates(value)
         case bytes():
             return value.decode(errors="replace")
         case float() if value != value:

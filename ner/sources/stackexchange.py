@@ -1,5 +1,6 @@
 """Stack Exchange's Posts.xml. Each row is parsed alone, so no outside entity can be declared."""
 
+import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +9,7 @@ from lxml import etree
 
 from ner.sources import limits
 from ner.sources.blocks import blocks, records
-from ner.sources.file import File
+from ner.sources.file import File, Unreadable
 from ner.sources.options import ReadOptions
 from ner.sources.pages.clean import html_to_text
 from ner.sources.post import Reject
@@ -18,6 +19,7 @@ _PROLOG = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s++|<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+", re.DOTALL
 )
 _ROW = re.compile(rb"<row\s")
+_CLOSING_TAG = re.compile(rb"</posts|<posts\s*/>")
 _START_TAG = re.compile(rb"""<row(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _AROUND_ROWS = re.compile(rb"(?:\s++|</?posts[^<>]*+>|</row>|<!--.*?-->)*+", re.DOTALL)
 # The dumps hold characters that XML forbids.
@@ -32,13 +34,21 @@ _ROLES = {"1": "question", "2": "reply"}
 def read_stackexchange(file: File, options: ReadOptions) -> Iterator[Parse]:
     file = file.as_utf8(options.encoding)
     root = root_offset(file.head)
+    block = b""
     for offset, block in blocks(file, _ROW):
         skip = max(root - offset, 0)
         yield Parse(len(block), partial(_parse, offset + skip, block[skip:], options))
+    if file.start == 0 and not _CLOSING_TAG.search(block if file.end is None else _tail(file)):
+        raise Unreadable("it does not end with </posts>, so it is cut off; fetch the file again")
 
 
 def root_offset(head: bytes) -> int:
     return _end_of(_PROLOG, head)
+
+
+def _tail(file: File) -> bytes:
+    file.stream.seek(max(file.stream.seek(0, io.SEEK_END) - limits.HEAD_BYTES, 0))
+    return file.stream.read()
 
 
 def _parse(offset: int, block: bytes, options: ReadOptions) -> Rows:
