@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import uuid
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from ner import storage
 from ner.errors import TroubletagError
 
 EXECUTOR_PACKAGES = ("ner", "numba", "numpy", "pyarrow", "pydantic", "orjson", "lxml")
+INPUTS_PROBED = 10
 LOG_SETTINGS = Path(__file__).with_name("log4j2.properties")
 
 
@@ -45,7 +47,8 @@ def session(master: str | None = None, conf: Mapping[str, object] | None = None)
 
 
 def start(master: str | None = None, conf: Mapping[str, object] | None = None) -> SparkSession:
-    """Start Spark on `master`, else where spark-submit says, else on all local cores."""
+    """Start Spark on `master`, else as spark-submit says, else as `conf` says, else on all local cores."""
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # No job uses pandas.
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if submitted:
         SparkContext._ensure_initialized()  # Until then, SparkConf cannot see spark-submit's options.
@@ -53,7 +56,7 @@ def start(master: str | None = None, conf: Mapping[str, object] | None = None) -
         check_java()
     settings = SparkConf()
     for key, value in (conf or {}).items():
-        settings.set(key, str(value).lower() if isinstance(value, bool) else str(value))
+        settings.setIfMissing(key, str(value).lower() if isinstance(value, bool) else str(value))
     settings.setMaster(master or settings.get("spark.master") or "local[*]")
 
     defaults = {"spark.app.name": "troubletag", "spark.ui.showConsoleProgress": "false"}
@@ -88,13 +91,14 @@ def check_java() -> None:
 
 
 def _newest_java() -> float:
-    # Java 23 removed a call that the Hadoop inside Spark made until Spark 4.1.
-    return 22 if pyspark.__version__.startswith(("3.", "4.0.")) else float("inf")
+    # Java 23 disabled a call that the Hadoop inside older Sparks makes.
+    return 22 if pyspark.__version__.startswith(("3.", "4.0.", "4.1.")) else float("inf")
 
 
 def check_executors(spark: SparkSession, output: str, inputs: Sequence[str] = ()) -> None:
     """Before any work: executors have the packages, and see the same `output` folder and input files."""
     marker = storage.join(storage.resolve(output), f"_probe-{uuid.uuid4().hex}")
+    inputs = inputs[:: len(inputs) // INPUTS_PROBED + 1]
     packages = EXECUTOR_PACKAGES + (("boto3",) if any(map(storage.is_s3, [output, *inputs])) else ())
 
     # Nested, so that it travels by value and runs even where this package is missing.
@@ -102,8 +106,8 @@ def check_executors(spark: SparkSession, output: str, inputs: Sequence[str] = ()
         from importlib import import_module
         from importlib.util import find_spec
 
-        if missing := [name.replace("ner", "troubletag") for name in packages if not find_spec(name)]:
-            return f"an executor's Python lacks {', '.join(missing)}; install troubletag on every worker"
+        if missing := [name for name in packages if not find_spec(name)]:
+            return f"an executor cannot import {', '.join(missing)}; install troubletag on every worker"
         try:
             unseen = [uri for uri in (marker, *inputs) if not import_module("ner.storage").stat(uri)]
         except Exception as error:

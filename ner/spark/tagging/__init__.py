@@ -1,0 +1,1 @@
+"""The `tag` job. `job.tag_corpus` names its steps in order."""

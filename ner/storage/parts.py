@@ -1,0 +1,115 @@
+"""One Parquet part of the results.
+
+Each row remembers which edition of its input file it was read from. One rule then keeps every post once: of
+the rows with the same input and key, only those of the newest edition stay. The editions are stored in the
+footer, so that they are written atomically with the rows and users see no such column.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Self
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ner import storage
+from ner.errors import TroubletagError
+from ner.storage.manifest import FORMAT, Record, check_format
+
+EDITION = "troubletag.edition"
+FOOTER_KEY = b"troubletag"
+KEY_COLUMNS = ["input", "source", "id"]
+_IDENTITY = pa.schema([("input", pa.string()), ("key", pa.large_binary()), (EDITION, pa.int64())])
+
+
+class Part:
+    """A part as it is stored now."""
+
+    def __init__(self, file: storage.File) -> None:
+        self.file = file
+        self._stream = storage.open(file)
+        with self._intact():
+            self._parquet = pq.ParquetFile(self._stream, pre_buffer=False)
+            footer = orjson.loads((self._parquet.metadata.metadata or {})[FOOTER_KEY])
+            check_format(footer["format"], file.uri)
+            self.record = Record(**footer["record"])
+            self._editions = footer["editions"]
+        self.schema = self._parquet.schema_arrow.remove_metadata()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stream.close()
+
+    def tables(self, columns: list[str] | None = None) -> Iterator[pa.Table]:
+        """The rows, a row group at a time, each with its `EDITION`."""
+        with self._intact():
+            for group, (editions, lengths) in enumerate(self._editions):
+                rows = self._parquet.read_row_group(group, columns, use_threads=False)
+                yield rows.append_column(EDITION, pa.array(np.repeat(editions, lengths), pa.int64()))
+
+    def identities(self) -> pa.Table:
+        """For each row, its `input`, its `key` within that input, and its `EDITION`."""
+        groups = (
+            pa.record_batch(
+                [rows["input"].combine_chunks(), keys(rows), rows[EDITION].chunk(0)], schema=_IDENTITY
+            )
+            for rows in self.tables(KEY_COLUMNS)
+        )
+        return pa.Table.from_batches(groups, _IDENTITY)
+
+    def select(self, wanted: np.ndarray) -> Iterator[pa.Table]:
+        """As `tables`, but only the rows where `wanted` is true."""
+        for rows in self.tables() if wanted.any() else ():
+            own, wanted = wanted[: len(rows)], wanted[len(rows) :]
+            if own.any():
+                yield rows.filter(own)
+
+    @contextmanager
+    def _intact(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, KeyError) as error:
+            advice = "restore it, or delete it to have it made again from the input"
+            raise TroubletagError(f"{self.file.uri} is damaged; {advice}") from error
+
+
+class Draft:
+    """A part being written. Only its compressed bytes are held."""
+
+    def __init__(self, schema: pa.Schema) -> None:
+        self._bytes = BytesIO()
+        self._editions: list[tuple[list[int], list[int]]] = []
+        # Nobody filters on the smallest text, and two whole posts for each row group would swell the footer.
+        statistics = [name for name in schema.names if name != "text"]
+        self._writer = pq.ParquetWriter(self._bytes, schema, compression="zstd", write_statistics=statistics)
+
+    def add(self, rows: pa.Table) -> None:
+        """Add one row group. `rows` has the schema's columns and `EDITION`."""
+        if len(rows):
+            runs = pc.run_end_encode(rows[EDITION].combine_chunks())
+            self._editions.append((runs.values.to_pylist(), np.diff(runs.run_ends, prepend=0).tolist()))
+            schema = self._writer.schema
+            self._writer.write_table(rows.select(schema.names).cast(schema), row_group_size=len(rows))
+
+    def finish(self, record: Record) -> bytes:
+        footer = {"format": FORMAT, "record": record._asdict(), "editions": self._editions}
+        self._writer.add_key_value_metadata({FOOTER_KEY: orjson.dumps(footer)})
+        self._writer.close()
+        return self._bytes.getvalue()
+
+
+def keys(rows: pa.Table, columns: list[str] = KEY_COLUMNS) -> pa.Array:
+    """The columns joined into one value a row, by a byte that no UTF-8 text holds."""
+    joined = (rows[name].cast(pa.large_binary()) for name in columns)
+    return pc.binary_join_element_wise(*joined, pa.scalar(b"\xff", pa.large_binary())).combine_chunks()
+
+
+def weigh(rows: pa.Table) -> int:
+    """About the bytes that these posts took up in the input."""
+    return (pc.sum(pc.binary_length(rows["text"])).as_py() or 0) + 64 * len(rows)

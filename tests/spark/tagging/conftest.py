@@ -1,0 +1,79 @@
+import dataclasses
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ner import storage
+from ner.bundle import Bundle
+from ner.settings import Settings
+from ner.spark.tagging.job import tag_corpus
+from ner.tagger import read_bundle
+
+TEXTS = [
+    "Firefox crashes on Ubuntu 22.04 with my Dell XPS 13.",
+    "🔥 Thunderbird freezes under Windows 10 after the update.",
+    "Nothing helps, and I have tried everything.",
+]
+
+
+class Corpus:
+    """An input folder and its results. Parts are tiny, so that a few dozen posts fill several."""
+
+    def __init__(self, folder):
+        self.input, self.output = f"{folder}/in", f"{folder}/out"
+        self.folder = folder
+
+    def write(self, name, ids, edit="", extra=b""):
+        posts = ({"id": str(n), "title": "Firefox again", "text": TEXTS[n % 3] + edit} for n in ids)
+        data = "".join(json.dumps(post) + "\n" for post in posts).encode() + extra
+        storage.write(f"{self.input}/{name}", gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
+
+    def remove(self, name):
+        storage.delete(f"{self.input}/{name}")
+
+    def run(self, read=None, **tag):
+        settings = Settings.load(read=read or {}, tag={"part_bytes": 2048} | tag)
+        return tag_corpus([self.input], self.output, settings)
+
+    def parts(self):
+        return [file for file in storage.walk(f"{self.output}/posts") if file.uri.endswith(".parquet")]
+
+    def rows(self):
+        tables = (pq.read_table(pa.BufferReader(storage.read(part))) for part in self.parts())
+        return sorted((row for table in tables for row in table.to_pylist()), key=lambda row: int(row["id"]))
+
+    def ids(self):
+        return [int(row["id"]) for row in self.rows()]
+
+    def rejects(self):
+        files = storage.walk(f"{self.output}/_rejects")
+        return [json.loads(line) for file in files for line in storage.read(file).splitlines()]
+
+    def manifest(self):
+        return json.loads(storage.read(f"{self.output}/_manifest"))
+
+    def new_bundle(self):
+        """The URI and id of a bundle that differs from the default one."""
+        bundle = Bundle.from_bytes(read_bundle(None))
+        bundle = dataclasses.replace(bundle, meta={**bundle.meta, "note": "new"})
+        storage.write(f"{self.folder}/new.bundle", bundle.to_bytes())
+        return f"{self.folder}/new.bundle", bundle.id
+
+
+@pytest.fixture
+def corpus(spark, folder):
+    """On disk, and again on S3."""
+    return Corpus(folder)
+
+
+@pytest.fixture
+def on_disk(spark, tmp_path):
+    return Corpus(str(tmp_path))
+
+
+@pytest.fixture
+def on_s3(spark, bucket):
+    return Corpus(bucket)
