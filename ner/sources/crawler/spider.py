@@ -114,7 +114,7 @@ class ForumSpider(Spider):
                     self.archive.note(visit)
             self.digests.add(visit.digest)
             for link in visit.links:
-                # Without a rule, the crawl only looks around below a start URL, until it meets a known engine.
+                # With no rule, the crawl only looks around below a start URL, for a known engine.
                 if visit.by_rule or (not by_rule and self.plan.is_below_start(link)):
                     self._enqueue(link, by_rule=visit.by_rule)
 

@@ -19,23 +19,35 @@ Run = list[Node]
 
 _NEVER_A_BODY = frozenset({*HEADINGS, "a", "b", "body", "code", "em", "html", "i", "pre", "strong", "time"})
 _DIGITS = re.compile(r"\d+")
+_NEARLY = 0.7
+_MIN_WORTH = 10
 _MAX_HEADER = 100  # Characters.
 _MIN_OPENING = 20  # Characters of prose.
 
 
 def repeated_posts(outline: Outline) -> list[Found]:
-    scored = [(_score(run, outline), run) for run in runs(outline)]
-    top, best = max(scored, key=lambda pair: pair[0], default=(0, []))
+    scored: list[tuple[float, Run]] = []
+    top, best = 0.0, []
+    for worth, run in sorted(((_worth(run), run) for run in runs(outline)), key=lambda pair: -pair[0]):
+        if worth < max(_NEARLY * top, _MIN_WORTH):
+            break  # No score exceeds its run's worth.
+        score = 0 if is_listing(run, outline) else worth * _signed_share(run, outline) ** 2
+        scored.append((score, run))
+        if score > top:
+            top, best = score, run
     if top <= 0:
         return []
     # A run inside the best one, with nearly all of its prose, leaves out the posts' headers and footers.
-    inner = [run for score, run in scored if score >= 0.7 * top and _lies_in(run, best)]
+    inner = [run for score, run in scored if score >= _NEARLY * top and _lies_in(run, best)]
     bodies = min(inner, key=lambda run: (sum(node.size for node in run), -run[0].index))
     frames = _with_headers(_frames(bodies), outline)
     signed = [_is_signed(outline, frame[0].index, frame[-1].end) for frame in frames]
     # Among signed posts, a block with neither name nor date is a notice or an advertisement.
     keep_all = sum(signed) < 0.7 * len(signed)
     kept = [(body, frame) for body, frame, ok in zip(bodies, frames, signed, strict=True) if ok or keep_all]
+    dated = any(_any_in(outline.dates, frame[0].index, frame[-1].end) for frame in frames)
+    if not dated and sum(body.prose for body in bodies) < _MAX_HEADER:
+        return []  # A few words beside names are a menu or a members' box.
     opening = _opening(outline, kept[0][1][0])
     posts = [_found(body, frame) for body, frame in kept]
     if all(_any_in(outline.dates, body.index, body.end) for body, _ in kept):
@@ -65,21 +77,25 @@ def is_listing(run: Run, outline: Outline) -> bool:
 
 def _likenesses(node: Node, parent: Node) -> set[Hashable]:
     tag = node.element.tag
-    classes = _DIGITS.sub("", node.element.get("class", ""))
-    likenesses: set[Hashable] = {(tag, name) for name in classes.split()}
-    likenesses |= {(node.path, classes), (tag, classes, parent.element.get("class"))}
-    if not classes:
+    likenesses: set[Hashable] = set()
+    if classes := node.element.get("class", ""):
+        classes = _DIGITS.sub("", classes)
+        likenesses.update([(tag, name) for name in classes.split()])
+    else:
         likenesses.add((node.path, node.rank, parent.rank))
+    likenesses.update([(node.path, classes), (tag, classes, parent.element.get("class"))])
     if name := node.element.get("id"):
         likenesses.add((tag, "#", _DIGITS.sub("", name)))
     return likenesses
 
 
-def _score(run: Run, outline: Outline) -> float:
-    # The root keeps one long block, such as the page's whole column, from outweighing many posts.
-    worth = sum(max(node.worth, 0) ** 0.75 for node in run)
-    if worth < 10 or is_listing(run, outline):
-        return 0
+def _worth(run: Run) -> float:
+    # The power keeps one long block, such as the page's whole column, from outweighing many posts.
+    return sum((node.prose - node.noise) ** 0.75 for node in run if node.prose > node.noise)
+
+
+def _signed_share(run: Run, outline: Outline) -> float:
+    """How regularly a date and a name stand between the run's elements or, for less, inside each."""
     signs = 0.0
     for before, node in pairwise(run):
         for places, weight in ((outline.dates, 0.6), (outline.users, 0.4)):
@@ -88,7 +104,7 @@ def _score(run: Run, outline: Outline) -> float:
             elif _any_in(places, node.index, node.end) and _any_in(places, before.index, before.end):
                 signs += 0.75 * weight
     share = signs / (len(run) - 1)
-    return worth * share**2 if share >= 0.29 else 0
+    return share if share >= 0.29 else 0
 
 
 def _is_signed(outline: Outline, start: int, end: int) -> bool:
@@ -164,7 +180,11 @@ def _opening(outline: Outline, first: Node) -> list[Found]:
         for node in outline.nodes[start + 1 : end]
         if node.end <= end and not node.in_headline and not _is_byline(node, outline)
     ]
-    body = max(reversed(candidates), key=lambda node: node.worth - node.linked / 2 - node.lines, default=None)
+    body = max(
+        reversed(candidates),
+        key=lambda node: node.prose - node.noise - node.linked / 2 - node.lines,
+        default=None,
+    )
     if body is None or body.prose < _MIN_OPENING:
         return []
     frame = _frames([body, first])[0]

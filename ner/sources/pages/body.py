@@ -6,15 +6,14 @@ from lxml import etree
 
 from ner.sources.mail_text import own_text
 from ner.sources.pages.clean import text_of
-from ner.sources.pages.dom import Element, blank
+from ner.sources.pages.dom import Element, blank, name_test
 from ner.sources.pages.found import Found
 from ner.sources.pages.quotes import Quote, strip_quote_headers
 
-SIGNATURE = re.compile(r"signat|(?:\b|_|post|user)sig(?:\b|_|\d)", re.I)
-_FURNITURE = re.compile(
-    rf"{SIGNATURE.pattern}|last-?edit|edit(?:ed|[-_]?(?:note|info|date|reason))|post_?edit|quote-?expand"
-    r"|expandlink|(?:\b|_)(?:actions?|options|toolbar|buttons|controls|reactions|sr-only|adsbygoogle)(?:\b|_)",
-    re.I,
+SIGNATURE = r"signat|(?:\b|_|post|user)sig(?:\b|_|\d)"
+_is_furniture = name_test(
+    rf"{SIGNATURE}|last-?edit|edit(?:ed|[-_]?(?:note|info|date|reason))|post_?edit|quote-?expand"
+    r"|(?:expand|shrink)link|(?:\b|_)(?:actions?|options|toolbar|buttons|controls|reactions|sr-only|adsbygoogle)(?:\b|_)"
 )
 # The rule that older engines draw above a signature, as text.
 _SIGNATURE_RULE = re.compile(r"\n+_{17,18}\n")
@@ -85,7 +84,7 @@ def _tidy(body: Element) -> None:
             element.tag = "pre"
         if element.tag in ("pre", "code"):
             walk.skip_subtree()
-        elif element is not body and (classes := element.get("class")) and _FURNITURE.search(classes):
+        elif element is not body and (classes := element.get("class")) and _is_furniture(classes):
             furniture.append(element)
             walk.skip_subtree()
     for element in furniture:

@@ -36,8 +36,8 @@ _MAX_CHARS = 200
 
 # Anything that reads as a moment, relative ones too: a sign that a post's header is near.
 MOMENT = re.compile(
-    rf"\d:\d\d|\d[-./]\d\d?[-./]\d\d|\b(?:{'|'.join(_MONTHS)})\w{{0,7}}\.?[- ]\d|\d ?[a-z]{{1,7}}\.? ago\b"
-    r"|\b(?:an? \w+ ago|yesterday|vor \d|il y a \d|hace \d)|\d年",
+    rf"\d(?::\d\d|[-./]\d\d?[-./]\d\d|年)|\b(?=\w{{3,10}}\.?[- ]\d)(?:{'|'.join(_MONTHS)}|vor |hace )"
+    r"|\b(?:ago\W*$|yesterday|il y a \d)",
     re.I,
 )
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from lxml import etree
 
 from ner.sources.pages.dates import MOMENT, parse_date
-from ner.sources.pages.dom import Element, one_line
+from ner.sources.pages.dom import Element, name_test, one_line
 from ner.sources.pages.found import Found
 from ner.sources.pages.layout import BREAKS
 
@@ -15,13 +15,14 @@ USER_LINK = re.compile(
     r"(?:\b|_)(?:u|users?|members?|memberlist|profiles?|profil|people|author)(?:\b|_)(?!log|regist)|/[~@]",
     re.I,
 )
-USER_CLASS = re.compile(r"author|user-?_?name|poster|nick|byline|\buser\b", re.I)
+is_user_class = name_test(r"author|user-?_?name|poster|nick|byline|\buser\b")
 _POST_ID = re.compile(
     r"(?:[\w-]{0,20}?(?:post|msg|message|comment|reply|response|answer|question)[a-z_-]{0,12}|[pmcr][-_]?)?(\d+)",
     re.I,
 )
 _NOT_POSTED = re.compile(r"join|regist|since|seit\b|inscri|edit|modifi|bearbeitet|last|updated", re.I)
 _ACCEPTED = re.compile(r"(?<!un)(?<!not-)(?:accepted|best[-_]?answer|is[-_]?solution)", re.I)
+_DIGITS = re.compile(r"\d\d")
 _DATE_ATTRIBUTES = ("datetime", "data-timestamp", "data-time", "title")
 _MAX_TAGS = 400  # Of a frame: more than any real header and footer.
 
@@ -40,7 +41,7 @@ def author(post: Found) -> str:
     for element in _elements(post):
         if element.tag == "a" and USER_LINK.search(element.get("href", "")) and (name := one_line(element)):
             return name
-        if not named and USER_CLASS.search(element.get("class", "")):
+        if not named and is_user_class(element.get("class", "")):
             # Only its first words: what follows, such as a count of posts, changes.
             named = next(filter(None, map(str.strip, element.itertext())), "")
     return "" if MOMENT.search(named) else named
@@ -50,7 +51,7 @@ def created(post: Found) -> str:
     """The best date in the post's header: marked up rather than printed, with a time rather than without."""
     for element in _elements(post):
         for value in filter(None, map(element.get, _DATE_ATTRIBUTES)):
-            if parse_date(value, True) and not _is_other_date(element):
+            if _DIGITS.search(value) and parse_date(value, True) and not _is_other_date(element):
                 return value
     dates, label = [], ""
     for line in _lines(post):

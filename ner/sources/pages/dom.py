@@ -1,6 +1,9 @@
 """Parsing HTML, and the few tree operations that every step shares."""
 
 import re
+from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -9,8 +12,7 @@ from w3lib.encoding import html_to_unicode
 Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048  # libxml2's own limit under `huge_tree`; without it, 256.
-# Browsers read on past these; libxml2 puts what follows outside the tree.
-_EARLY_END = re.compile(rb"</(?:body|html|BODY|HTML)\s*>")
+_MAX_NAME = 1000
 
 
 def decode(html: bytes, charset: str | None) -> str:
@@ -22,19 +24,25 @@ def parse(html: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    root = etree.fromstring(_EARLY_END.sub(b"", html.encode(errors="replace")), parser)
+    root = etree.fromstring(html.encode(errors="replace"), parser)
     if any("Excessive depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise ValueError(f"HTML is nested more than {MAX_DEPTH} levels deep")
-    return etree.Element("html") if root is None else root
+    if root is None:
+        return etree.Element("html")
+    # Browsers read on past </html>, where libxml2 starts another root.
+    root.extend([copy(later) for later in root.itersiblings()])
+    return root
 
 
 def one_line(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
-def names(element: Element) -> str:
-    """What the page's author called the element: its class and id."""
-    return f"{element.get('class', '')} {element.get('id', '')}"
+def name_test(pattern: str) -> Callable[[str], bool]:
+    """A test of class names and ids. Pages repeat them endlessly, so it remembers its answers."""
+    search = re.compile(pattern, re.I).search
+    remembered = lru_cache(maxsize=4096)(lambda name: bool(search(name)))
+    return lambda name: len(name) < _MAX_NAME and remembered(name)
 
 
 def blank(element: Element) -> None:

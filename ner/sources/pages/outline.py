@@ -1,24 +1,24 @@
 """One pass over a page that measures each element: its prose, its links, and the signs of a post near it."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml import etree
 
 from ner.sources.pages.body import SIGNATURE
 from ner.sources.pages.dates import MOMENT
-from ner.sources.pages.details import USER_CLASS, USER_LINK
-from ner.sources.pages.dom import Element, blank, names, one_line
+from ner.sources.pages.details import USER_LINK, is_user_class
+from ner.sources.pages.dom import Element, blank, name_test, one_line
 from ner.sources.pages.layout import BREAKS, HEADINGS, UNSEEN
 from ner.sources.pages.profile import xpath
 
-_ASIDE_NAME = re.compile(
-    r"(?:^|\s)(?:(?:site|page|main|global)[-_]?)?(?:sidebar|footer|navbar|breadcrumbs?|modal|related|similar)"
-    r"(?:[-_]?(?:topics|threads|posts|content|wrap(?:per)?|container))?(?:\s|$)|cookie[-_]?(?:banner|notice|consent)",
-    re.I,
+_is_aside = name_test(
+    r"(?:^|\s)(?:(?:site|page|main|global)[-_]?)?(?:side(?:bar)?|footer|navbar|breadcrumbs?|modal|related|similar)"
+    r"(?:[-_]?(?:topics|threads|posts|content|wrap(?:per)?|container))?(?:\s|$)"
+    rf"|cookie[-_]?(?:banner|notice|consent)|{SIGNATURE}"
 )
-_HEADLINE_CLASS = re.compile(r"title|subject|headline", re.I)
+_is_headline_class = name_test("title|subject|headline")
 _SHORT = 60  # A text of fewer characters may be a label, a name or a date.
 _NOSCRIPT_PAGE = 400  # A <noscript> with more text than this is the page itself, written for crawlers.
 
@@ -40,10 +40,6 @@ class Node:
     linked: int = 0
     noise: int = 0  # Characters of labels that recur, and of dates.
     lines: int = 0
-
-    @property
-    def worth(self) -> float:
-        return self.prose - self.noise
 
     @property
     def size(self) -> int:
@@ -90,14 +86,14 @@ class Outline:
             node.path, node.rank = hash((parent.path, tag)), parent.children
             parent.children += 1
             node.in_link = parent.in_link
-        is_headline = tag in HEADINGS or bool(classes and _HEADLINE_CLASS.search(classes))
+        is_headline = tag in HEADINGS or bool(classes and _is_headline_class(classes))
         node.in_headline = is_headline or bool(parent and parent.in_headline and tag not in BREAKS)
         node.lines = tag in BREAKS and tag != "br"
         node.linked = tag == "img"  # So that a post that is only a picture is not empty.
         if tag == "time":
             self.dates.append(node.index)
         link = element.get("href") if tag == "a" else None
-        if (link and USER_LINK.search(link)) or (classes and USER_CLASS.search(classes)):
+        if (link and USER_LINK.search(link)) or (classes and is_user_class(classes)):
             self.users.append(node.index)
         elif link and not node.in_link and "#" not in link:
             self._note_headline(node)
@@ -149,7 +145,11 @@ def _prune(root: Element) -> None:
     )(root):
         element.tag = "div"
     etree.strip_elements(root, *(UNSEEN - {"head"}), "nav", "textarea", with_tail=False)
-    for element in xpath("/html/body//*[@class or @id]")(root):
-        name = names(element)
-        if (SIGNATURE.search(name) or _ASIDE_NAME.search(name)) and element.find(".//h1") is None:
-            blank(element)
+    for body in root.iterfind("body"):
+        walk = etree.iterwalk(body, events=("start",))
+        for _, element in islice(walk, 1, None):
+            classes, name = element.get("class"), element.get("id")
+            if (classes and _is_aside(classes)) or (name and _is_aside(name)):
+                walk.skip_subtree()
+                if element.find(".//h1") is None:  # Else it is the page's wrapper, named for its layout.
+                    blank(element)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from ner.sources.pages.dom import Element, blank
+from ner.sources.pages.dom import Element, blank, name_test, one_line
 from ner.sources.pages.layout import BREAKS
 
-_QUOTE_CLASS = re.compile(r"(?<!select)(?<!selectto)(?<!multi)quote(?!able|s\b)|zitat", re.I)
-_HEADER_CLASS = re.compile(
+_is_quote_class = name_test(r"(?<!select)(?<!selectto)(?<!multi)quote(?!able|s\b)|zitat")
+_is_header_class = name_test(
     r"quote[-_]?(?:box[-_]?)?(?:head|title|top|author|by|from|user|name|info)|attribution|citation|postedby"
-    r"|gmail_attr|cite-prefix|block-title|^title$",
-    re.I,
+    r"|gmail_attr|cite-prefix|block-title|^title$"
 )
 _SOURCE_ATTRIBUTES = ("cite", "data-author", "data-username", "data-quote", "data-ipsquote-username")
 _WROTE = r"wrote|writes|said|says|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|napisał|писал"
@@ -46,7 +45,7 @@ def strip_quote_headers(body: Element, known: Collection[Element] = ()) -> list[
 def _is_quote(element: Element) -> bool:
     classes = element.get("class", "")
     return element.tag == "blockquote" or bool(
-        _QUOTE_CLASS.search(classes) and not _HEADER_CLASS.search(classes)
+        classes and _is_quote_class(classes) and not _is_header(element)
     )
 
 
@@ -55,7 +54,7 @@ def _strip_header(quote: Element) -> bool:
     attributed = any(map(quote.get, _SOURCE_ATTRIBUTES)) or quote.get("type") == "cite"
     attributed |= "gmail_quote" in quote.get("class", "") or "yahoo_quoted" in quote.get("class", "")
     for header in list(_marked_headers(quote)):
-        text = " ".join("".join(header.itertext()).split())
+        text = one_line(header)
         attributed |= bool(text) and not _LABEL.fullmatch(text)
         blank(header)
     _strip_first_line(quote, _LABEL)
@@ -77,7 +76,7 @@ def _marked_headers(quote: Element) -> Iterator[Element]:
 
 
 def _is_header(element: Element) -> bool:
-    return bool(_HEADER_CLASS.search(element.get("class", "")))
+    return _is_header_class(element.get("class", ""))
 
 
 def _strip_linked_name(quote: Element) -> bool:

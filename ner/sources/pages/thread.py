@@ -6,12 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from ner.sources.pages import urls
-from ner.sources.pages.dom import Element, one_line
+from ner.sources.pages.dom import Element, name_test, one_line
 from ner.sources.pages.profile import Profile, select, select_text
 
 _CANONICAL = "/descendant::link[@rel='canonical'][1]/@href"
 _OPEN_GRAPH = "/descendant::meta[@property='og:{}'][1]/@content"
-_PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b", re.I)
+_PAGER_TAGS = ("div", "nav", "ul", "ol", "p", "td")
+_is_pager = name_test(r"pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b")
+_MAX_PAGER_TAGS = 60
 _CURRENT = re.compile(r"current|active|selected|highlight", re.I)
 _MAX_HEADINGS = 50
 
@@ -80,9 +82,9 @@ def _title(root: Element) -> str:
 
 def _page_number(root: Element) -> int:
     """The number that the page's first pager highlights."""
-    for pager in select("descendant::*[@class[contains(., 'pag') or contains(., 'Pag')]]", root)[:20]:
-        if not isinstance(pager, str) and _PAGER.search(pager.get("class")) and pager.tag != "body":
-            for element in pager.iter():
+    for pager in root.iter(*_PAGER_TAGS):
+        if (classes := pager.get("class")) and _is_pager(classes):
+            for element in islice(pager.iter(), _MAX_PAGER_TAGS):
                 marked = element.tag in ("strong", "b") or _CURRENT.search(element.get("class", ""))
                 if marked and re.fullmatch(r"\d{1,6}", number := one_line(element)):
                     return int(number)
