@@ -75,31 +75,33 @@ def warc_pages(source: IO[bytes]) -> Iterator[Page | Reject]:
 
 
 def _read_record(stream: IO[bytes], first_line: bytes) -> Page | None:
-    bounded = LimitReader(stream, MAX_PAGE_BYTES + _BLOCK)
+    loader = ArcWarcRecordLoader(verify_http=False)
     try:
-        record = ArcWarcRecordLoader(verify_http=False).parse_record_stream(bounded, first_line, "warc")
-    except (ArchiveLoadFailed, EOFError, AttributeError):
+        record = loader.parse_record_stream(
+            LimitReader(stream, _BLOCK), first_line, "warc", no_record_parse=True
+        )
+        block = LimitReader(stream, max(int(record.rec_headers["Content-Length"]), 0))
+        url = record.rec_headers["WARC-Target-URI"]
+        record.http_headers = loader.load_http_headers(
+            record.rec_type, url or "", LimitReader(block, _BLOCK), record.length
+        )
+    except (ArchiveLoadFailed, EOFError, TypeError, ValueError):
         raise ValueError("WARC record has a damaged or incomplete header") from None
-    if record.length is None:
-        raise ValueError("WARC record has no Content-Length")
     content_type = Message()
     content_type["Content-Type"] = _content_type(record)
     wanted = content_type.get_content_type() in HTML_TYPES
-    body = record.raw_stream.read() if wanted else b""
-    unread = record.raw_stream.limit
-    while unread and (block := stream.read(min(unread, _BLOCK))):
-        unread -= len(block)
-    if unread:
-        raise ValueError(f"WARC record is cut short by {unread} bytes")
+    body = block.read(MAX_PAGE_BYTES + 1) if wanted else b""
+    while block.limit > 0:
+        if not block.read(_BLOCK):
+            raise ValueError(f"WARC record is cut short by {block.limit} bytes")
     if not wanted:
         return None
     if record.rec_headers["WARC-Truncated"]:
         raise ValueError("page was truncated when it was fetched")
+    if record.http_headers and len(body) <= MAX_PAGE_BYTES:
+        body = _decoded(body, record.http_headers)
     return Page(
-        _decoded(body, record.http_headers) if record.http_headers else body,
-        record.rec_headers["WARC-Target-URI"],
-        content_type.get_content_charset(),
-        parse_date(record.rec_headers["WARC-Date"] or ""),
+        body, url, content_type.get_content_charset(), parse_date(record.rec_headers["WARC-Date"] or "")
     )
 
 

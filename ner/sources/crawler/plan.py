@@ -9,6 +9,8 @@ from importlib.metadata import version
 from typing import Literal
 from urllib.parse import urlsplit
 
+from w3lib.url import safe_url_string
+
 from ner.errors import TroubletagError
 from ner.sources.pages.dom import Element
 from ner.sources.pages.profile import Follow, Profile, Table, choose_profile, select, select_text
@@ -41,7 +43,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         for url in self.start:
-            if not absolute(url, None):
+            if not (absolute(url, None) and host_of(url)):
                 raise TroubletagError(f"{url!r} is not a web address; start it with http:// or https://")
         if self.contact and not (self.contact.isascii() and self.contact.isprintable()):
             raise TroubletagError(f"the contact {self.contact!r} goes into a header; use printable ASCII")
@@ -100,7 +102,10 @@ class Report:
 
 def host_of(url: str) -> str:
     """Name and port. The usual ports count as one, so that http may lead to https."""
-    return urlsplit(url).netloc.lower().removesuffix(":80").removesuffix(":443")
+    try:
+        return urlsplit(safe_url_string(url)).netloc.lower().removesuffix(":80").removesuffix(":443")
+    except ValueError:
+        return ""
 
 
 def _hrefs(rule: Follow, root: Element) -> Iterator[str]:

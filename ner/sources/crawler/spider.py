@@ -25,7 +25,7 @@ _NOT_PAGES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
 
 
 def run(plan: Plan, archive: Archive, report: Report) -> None:
-    process = CrawlerProcess(_settings(plan), install_root_handler=False)
+    process = CrawlerProcess(_settings(plan))
     crawler = process.create_crawler(ForumSpider)
     faults: list[BaseException] = []
     started = process.crawl(crawler, plan=plan, archive=archive, report=report, faults=faults)
@@ -161,5 +161,5 @@ class ForumSpider(Spider):
         if changed := not last or last.digest != digest:
             self.archive.store(response.url, headers, response.body)
         self.report.add(url, "stored" if changed else "unchanged")
-        named = dict(headers)
-        return Visit(url, digest, named.get("Etag"), named.get("Last-Modified"), tuple(links), by_rule)
+        named = {name.lower(): value for name, value in headers}
+        return Visit(url, digest, named.get("etag"), named.get("last-modified"), tuple(links), by_rule)

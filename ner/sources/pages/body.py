@@ -10,7 +10,7 @@ from ner.sources.pages.dom import Element, blank, name_test
 from ner.sources.pages.found import Found
 from ner.sources.pages.quotes import Quote, strip_quote_headers
 
-SIGNATURE = r"signat|(?:\b|_|post|user)sig(?:\b|_|\d)"
+SIGNATURE = r"(?<!has)(?<!has[-_])(?<!with[-_])(?<!no[-_])signatur|(?:\b|_|post|user)sig(?:\b|_|\d)"
 _is_furniture = name_test(
     rf"{SIGNATURE}|last-?edit|edit(?:ed|[-_]?(?:note|info|date|reason))|post_?edit|quote-?expand"
     r"|(?:expand|shrink)link|(?:\b|_)(?:actions?|options|toolbar|buttons|controls|reactions|sr-only|adsbygoogle)(?:\b|_)"

@@ -23,7 +23,7 @@ _MONTHS = {start: number for number, starts in enumerate(_MONTH_STARTS, 1) for s
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[^\W\d]{{0,7}}\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d|'\d\d)(?!\d)"
-_NUMERIC = re.compile(r"\b(?P<a>\d\d?)(?P<mark>[-./])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d)\b")
+_NUMERIC = re.compile(r"\b(?P<a>\d\d?)(?P<mark>[-./])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d)(?!\d)")
 _SPELLINGS = [
     re.compile(r"\b(?P<year>(?:19|20)\d\d)[-./年] ?(?P<month>\d\d?)[-./月] ?(?P<day>\d\d?)(?!\d)"),
     re.compile(rf"(?<![\w:]){_DAY}[- ](?:de |of )?{_MONTH},?[- ](?:de )?{_YEAR}", re.I),

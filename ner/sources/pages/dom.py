@@ -45,6 +45,20 @@ def name_test(pattern: str) -> Callable[[str], bool]:
     return lambda name: len(name) < _MAX_NAME and remembered(name)
 
 
+def unnest(elements: list[Element]) -> None:
+    """Move those that lie inside another to just after it. Unclosed tags and threaded views nest posts."""
+    outermost: dict[Element, Element] = {}
+    for element in elements:
+        outer = next(filter(outermost.__contains__, element.iterancestors()), None)
+        outermost[element] = element if outer is None else outermost[outer]
+    for element, outer in reversed(outermost.items()):
+        if element is not outer and outer.getparent() is not None:
+            holder = etree.Element("span")
+            holder.tail, element.tail = element.tail, None
+            element.getparent().replace(element, holder)
+            outer.addnext(element)
+
+
 def blank(element: Element) -> None:
     """Empty an element. It stays in the tree, so the words on either side stay apart."""
     element.clear(keep_tail=True)

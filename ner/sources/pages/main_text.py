@@ -10,6 +10,7 @@ from ner.sources.pages.profile import select_text
 
 _WAITING = re.compile(r"javascript|^\W*loading\W*$", re.I)
 _SHELL_CHARS = 200
+_TEASER_CHARS = 500
 _LINE_COST = 4  # Menus and boxes have many lines for their words.
 
 
@@ -24,7 +25,7 @@ def main_post(outline: Outline) -> list[Found]:
 
 
 def _merit(node: Node) -> float:
-    return node.prose - node.linked / 2 - _LINE_COST * node.lines
+    return node.prose - node.linked / 3 - _LINE_COST * node.lines
 
 
 def _lists_other_pages(outline: Outline, main: Node) -> bool:
@@ -32,9 +33,11 @@ def _lists_other_pages(outline: Outline, main: Node) -> bool:
     for run in runs(outline):
         if len(run) > 2 and is_listing(run, outline):
             outside = main.prose - sum(node.prose for node in run if main.holds(node))
-            if any(node.holds(main) for node in run) and main.prose < _SHELL_CHARS * 3:
+            if main.prose < _TEASER_CHARS and any(
+                node.holds(main) and node.size < 2 * _TEASER_CHARS for node in run
+            ):
                 outside = 0
-            if outside < min(sum(node.size for node in run), _SHELL_CHARS):
+            if outside < min(sum(node.size for node in run) / 2, _SHELL_CHARS):
                 return True
     page = outline.nodes[0]
     return page.prose < _SHELL_CHARS and page.linked > 2 * page.prose

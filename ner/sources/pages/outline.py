@@ -1,5 +1,6 @@
 """One pass over a page that measures each element: its prose, its links, and the signs of a post near it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +20,7 @@ _is_aside = name_test(
     rf"|cookie[-_]?(?:banner|notice|consent)|{SIGNATURE}"
 )
 _is_headline_class = name_test("title|subject|headline")
+_TO_THREADS = re.compile(r"(?:forum|board|categor|topic|thread|discussion)[^/]*(?:/[^/]*)?/?$", re.I)
 _SHORT = 60  # A text of fewer characters may be a label, a name or a date.
 _NOSCRIPT_PAGE = 400  # A <noscript> with more text than this is the page itself, written for crawlers.
 
@@ -103,7 +105,9 @@ class Outline:
     def _note_headline(self, link: Node) -> None:
         text = one_line(link.element)
         is_first_in_cell = link.rank == 0 and link.parent and link.parent.element.tag in ("td", "li")
-        if (link.in_headline or is_first_in_cell) and " " in text and not MOMENT.search(text):
+        # Two words may be a person's name.
+        is_title = text.count(" ") > (0 if _TO_THREADS.search(link.element.get("href")) else 1)
+        if (link.in_headline or is_first_in_cell) and is_title and not MOMENT.search(text):
             text = text.removeprefix("Re: ")
             if text not in self._seen_headlines:
                 self._seen_headlines.add(text)
@@ -131,6 +135,8 @@ class Outline:
             else:
                 node.prose += len(text)
         for node in reversed(self.nodes):
+            if node.linked < 2 * node.prose and node.element.tag == "p":  # Links within a sentence are prose.
+                node.prose, node.linked = node.prose + node.linked, 0
             if parent := node.parent:
                 parent.prose += node.prose
                 parent.linked += node.linked

@@ -11,7 +11,7 @@ from lxml import etree
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from ner.errors import TroubletagError
-from ner.sources.pages.dom import Element, one_line
+from ner.sources.pages.dom import Element, one_line, unnest
 
 FORMAT_VERSION = 1
 
@@ -153,12 +153,10 @@ def choose_profile(
     names = " ".join({*xpath("/descendant::*/@class")(root), *xpath("/descendant::*/@id")(root)})
     marked = [each for each in profiles if not each.markers or any(map(names.__contains__, each.markers))]
     for profile in marked:
-        # Where posts nest, a body belongs to the innermost.
-        post_of = {
-            body: post
-            for post in select_elements(profile.post, root)
-            for body in select_elements(profile.body, post)[:1]
-        }
-        if post_of:
-            return profile, [(post, body) for body, post in post_of.items()]
+        posts = select_elements(profile.post, root)
+        if any(select(profile.body, post) for post in reversed(posts)):
+            unnest(posts)
+            return profile, [
+                (post, body) for post in posts for body in select_elements(profile.body, post)[:1]
+            ]
     return next((profile for profile in marked if select(profile.listing, root)), None), []

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from ner.sources.pages.dom import Element, one_line, parse
+from ner.sources.pages.dom import Element, one_line, parse, unnest
 from ner.sources.pages.found import Found
 from ner.sources.pages.profile import xpath
 
@@ -40,6 +40,7 @@ def microdata_posts(root: Element) -> list[Found]:
                     accepted="acceptedAnswer" in item.get("itemprop", ""),
                 )
             )
+    unnest([post.frame[0] for post in posts])
     return posts
 
 

@@ -12,7 +12,8 @@ from ner.sources.pages.profile import Profile, select, select_text
 _CANONICAL = "/descendant::link[@rel='canonical'][1]/@href"
 _OPEN_GRAPH = "/descendant::meta[@property='og:{}'][1]/@content"
 _PAGER_TAGS = ("div", "nav", "ul", "ol", "p", "td")
-_is_pager = name_test(r"pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b")
+# A pager among the breadcrumbs counts the pages of the forum.
+_is_pager = name_test(r"^(?!.*crumb).*(?:pagina|paging|pager|page-?_?(?:nav|links?|numbers)|\bpages\b)")
 _MAX_PAGER_TAGS = 60
 _CURRENT = re.compile(r"current|active|selected|highlight", re.I)
 _MAX_HEADINGS = 50
@@ -29,10 +30,10 @@ def thread_of(root: Element, fetched_url: str | None, profile: Profile | None) -
     addresses = _addresses(root, fetched_url)
     url = addresses[0] if addresses else None
     key = _engine_key(root, addresses, profile) if profile else None
-    title = select_text(profile and profile.title, root) or _title(root)
+    title = select_text(profile.title if profile else None, root) or _title(root)
     later = (
         any(map(urls.is_later_page, addresses))
-        or bool(select(profile and profile.later_page, root, url or ""))
+        or bool(select(profile.later_page if profile else None, root, url or ""))
         or _page_number(root) > 1
     )
     return Thread(key or (url and urls.thread_key(url)) or title or None, title or None, url, not later)
@@ -86,6 +87,7 @@ def _page_number(root: Element) -> int:
         if (classes := pager.get("class")) and _is_pager(classes):
             for element in islice(pager.iter(), _MAX_PAGER_TAGS):
                 marked = element.tag in ("strong", "b") or _CURRENT.search(element.get("class", ""))
-                if marked and re.fullmatch(r"\d{1,6}", number := one_line(element)):
+                label = element[0] if len(element) == 1 else element
+                if marked and re.fullmatch(r"\d{1,6}", number := (label.text or element.text or "").strip()):
                     return int(number)
     return 1
