@@ -99,8 +99,8 @@ def write_pages(folder: Path, scale: float) -> int:
     for page in range(pages):
         posts = "".join(
             f'<div id="p{n}" class="post"><div class="postbody"><p class="author">by User {n} '
-            f'<time datetime="2024-01-01T10:00:00Z">1 Jan</time></p><div class="content">{as_html(body)}</div>'
-            "</div></div>"
+            '<time datetime="2024-01-01T10:00:00Z">1 Jan</time></p>'
+            f'<div class="content">{as_html(body)}</div></div></div>'
             for n, body in islice(numbered, per_page)
         )
         path = folder / str(page // 1000) / f"{page}.html"

@@ -28,6 +28,8 @@ _SUFFIX = re.compile(r"(?<=.)(\.(gz|gzip|tgz|bz2|xz|zst|zstd|zip|7z|tar))+$", re
 _OFFICE = re.compile(r"\.(xlsx|docx|pptx|od[stp]|epub|jar|xpi)", re.IGNORECASE)  # Zip files in name only.
 _DAMAGE = (
     EOFError,
+    NotImplementedError,
+    UnicodeDecodeError,
     OSError,
     zlib.error,
     lzma.LZMAError,
@@ -46,24 +48,28 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 def _zip_members(file: File) -> Members:
     with file.seekable() as stream, zipfile.ZipFile(stream) as archive:
         for member in archive.infolist():
-            if not member.is_dir():
+            if member.header_offset < 0:  # Seeking there would look like a failing disk.
+                raise zipfile.BadZipFile("bad offset")
+            if not member.filename.endswith("/"):
                 yield member.filename, _zip_pieces(archive, member)
 
 
 def _zip_pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    try:
-        stream = archive.open(member)
-    except RuntimeError:
-        raise Unreadable("it has a password or a rare kind of compression; unpack it first") from None
-    with stream:
+    # zipfile puts no bound on how far one read of the other methods expands.
+    if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("it has a password or a rare kind of compression; unpack it first")
+    with archive.open(member) as stream:
         yield from pieces_of(stream)
 
 
 def _tar_members(file: File) -> Members:
-    with tarfile.open(fileobj=file.stream, mode="r|") as archive:
+    with tarfile.open(fileobj=file.stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as archive:
         for member in archive:
             if member.isfile():
                 yield member.name, pieces_of(archive.extractfile(member))
+    # tarfile takes a damaged header for the end. Reading on also brings gzip to its checksum.
+    if any(piece.strip(b"\0") for piece in file.pieces()):
+        raise tarfile.ReadError("bad header")
 
 
 def _7z_members(file: File) -> Members:

@@ -12,7 +12,7 @@ from dateutil import parser
 from ner.sources.options import DateOrder
 from ner.sources.rows import TIMESTAMP
 
-_NO_DATE = re.compile(r"[^1-9]*")  # Blank, N/A, 0000-00-00.
+_NO_DATE = re.compile(r"[^1-9]*|(?:000[01]|9999)-.*")  # Blank, N/A, and what databases write for no date.
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)")
@@ -20,6 +20,7 @@ _ZONE_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8,
 _ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_EARLIEST, _LATEST = (pa.scalar(datetime(year, 1, 2, tzinfo=UTC), TIMESTAMP) for year in (1900, 2200))
 _LONGEST = 80
 
 
@@ -29,8 +30,15 @@ class AmbiguousDate(ValueError):
 
 def timestamps(column: pa.Array, order: DateOrder | None) -> tuple[pa.Array, dict[int, ValueError]]:
     """The column as timestamps, and the fault of each row that holds something else than a date."""
-    if column.type == TIMESTAMP:
-        return column, {}
+    if column.null_count == len(column):
+        return pa.nulls(len(column), TIMESTAMP), {}
+    dates, faults = (column, {}) if column.type == TIMESTAMP else _parsed(column, order)
+    # Spark refuses to read older dates, pandas later ones. Neither can be a post's.
+    plausible = pc.and_(pc.greater_equal(dates, _EARLIEST), pc.less(dates, _LATEST))
+    return pc.if_else(plausible, dates, pa.scalar(None, TIMESTAMP)), faults
+
+
+def _parsed(column: pa.Array, order: DateOrder | None) -> tuple[pa.Array, dict[int, ValueError]]:
     # Arrow reads ISO 8601, with a zone or without. It is slow to fail, so one value goes first.
     for kind in (pa.timestamp("us"), TIMESTAMP):
         with suppress(pa.ArrowInvalid):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from hashlib import sha256
+from unicodedata import normalize
 from urllib.parse import urljoin, urlsplit
 
 import numpy as np
@@ -10,11 +11,10 @@ import pyarrow.compute as pc
 
 from ner.sources.dates import timestamps
 from ner.sources.masking import mask_column
-from ner.sources.options import DATE_FIELDS, FIELDS, ReadOptions
+from ner.sources.options import DATE_FIELDS, FIELDS, ID_FIELDS, ReadOptions
 from ner.sources.post import POST_SCHEMA
 from ner.sources.rows import Rows
 
-_ID_FIELDS = ("id", "thread", "parent", "accepted_id")
 _ROLES = {"question": "question", "reply": "reply", "answer": "reply"}
 _HOST = r"^(?:[A-Za-z][A-Za-z0-9+.-]*:)?//(?:[^/?#]*@)?(?P<host>\[[^\]/]+\]|[^/?#:]+)"
 _NULL = pa.scalar(None, pa.string())
@@ -28,7 +28,7 @@ def finish(rows: Rows, folder: str, options: ReadOptions) -> tuple[pa.RecordBatc
     """The posts, and the fault of each row that gave none."""
     absent = pa.nulls(len(rows.columns["text"]), pa.string())
     given = {name: _without_nul(rows.columns.get(name, absent)) for name in (*FIELDS, *options.keep)}
-    post = {name: _trimmed(given[name]) for name in (*_ID_FIELDS, "source", "role", "url", "title", "author")}
+    post = {name: _trimmed(given[name]) for name in (*ID_FIELDS, "source", "role", "url", "title", "author")}
     post["text"] = given["text"].fill_null("")
 
     faults: dict[int, ValueError] = {}
@@ -36,10 +36,10 @@ def finish(rows: Rows, folder: str, options: ReadOptions) -> tuple[pa.RecordBatc
         post[name], found = timestamps(given[name], options.date_order or rows.date_order)
         faults = found | faults
     post["updated"] = pc.coalesce(post["updated"], post["fetched"], post["created"])
-    post["role"] = _each_distinct(post["role"], lambda role: _ROLES.get(role.lower()))
+    post["role"] = _roles(post["role"])
     post["url"] = _absolute(post["url"], options.base_url)
     post["source"] = _source(post, folder, options)
-    for name in _ID_FIELDS:
+    for name in ID_FIELDS:
         post[name] = _without_addresses(post[name])
     post["id"] = _ids(post)
 
@@ -104,9 +104,10 @@ def _trimmed(column: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(column, ""), _NULL, column)
 
 
-def _each_distinct(column: pa.Array, change: Callable[[str], str | None]) -> pa.Array:
+def _roles(column: pa.Array) -> pa.Array:
     distinct = column.dictionary_encode()
-    return pa.array(map(change, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
+    names = (normalize("NFKC", name).lower().rstrip(".") for name in distinct.dictionary.to_pylist())
+    return pa.array(map(_ROLES.get, names), pa.string()).take(distinct.indices)
 
 
 def _change(

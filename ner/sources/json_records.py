@@ -4,6 +4,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -12,13 +13,15 @@ from pydantic_core import from_json  # Unlike orjson, it keeps every digit of a 
 
 from ner.sources import limits
 from ner.sources.blocks import LINE, blocks, chunked
+from ner.sources.dates import evident_order
 from ner.sources.file import NOT_UTF8, File, Unreadable
-from ner.sources.options import ReadOptions
+from ner.sources.options import DATE_FIELDS, DateOrder, ReadOptions
 from ner.sources.post import Reject
 from ner.sources.rows import Parse, Rows, column_key, without_surrogates
 
-# An array, or an object that is laid out over several lines.
-_NOT_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*(?:[{\]]|$)|\{[ \t\r]*\n)")
+# An array, an object that is laid out over several lines, or lines that end in a bare carriage return.
+_NOT_LINES = re.compile(rb"[^{\[]*+(?:\[\s*(?:[{\]]|$)|\{[ \t]*[\r\n]|[^\n]*?\}\r\{)")
+_SHORT_VALUE = re.compile(r'"([^"]{1,100})"\s*:\s*"(\d[^"]{5,40})"')
 _UP_TO_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+[{}]', re.DOTALL)
 _TOO_DEEP = "the record is nested too deeply; the limit is 200 levels"  # Set by from_json.
 _BETWEEN_OBJECTS = b"[], \t\r\n" + BOM_UTF8
@@ -26,17 +29,25 @@ _BETWEEN_OBJECTS = b"[], \t\r\n" + BOM_UTF8
 
 def read_json(file: File, options: ReadOptions) -> Iterator[Parse]:
     file = file.as_utf8(options.encoding)
+    order = _date_order(file.head, options)
     if is_json_lines(file.head):
         for offset, block in blocks(file, LINE):
-            yield Parse(len(block), partial(_parse_lines, offset, block, options))
+            yield Parse(len(block), partial(_parse_lines, offset, block, options, order))
     else:
         for size, chunk in chunked(_objects(file), size=lambda item: len(item[1])):
             offsets, texts = zip(*chunk, strict=True)
-            yield Parse(size, partial(_parse, offsets, texts, options))
+            yield Parse(size, partial(_parse, offsets, texts, options, order))
 
 
 def is_json_lines(head: bytes) -> bool:
     return not _NOT_LINES.match(head)
+
+
+def _date_order(head: bytes, options: ReadOptions) -> DateOrder | None:
+    """From the file's start, which is the same for every range."""
+    keys = {column_key(options.column_of[field]) for field in DATE_FIELDS}
+    pairs = _SHORT_VALUE.findall(head.decode(errors="replace"))
+    return evident_order(value for key, value in pairs if column_key(key) in keys)
 
 
 def _objects(file: File) -> Iterator[tuple[int, bytes]]:
@@ -68,12 +79,14 @@ def _objects(file: File) -> Iterator[tuple[int, bytes]]:
         yield offset, stray
 
 
-def _parse_lines(offset: int, block: bytes, options: ReadOptions) -> Rows:
+def _parse_lines(offset: int, block: bytes, options: ReadOptions, order: DateOrder | None) -> Rows:
     lines = block.split(b"\n")
-    return _parse(list(accumulate((len(line) + 1 for line in lines), initial=offset)), lines, options)
+    return _parse(list(accumulate((len(line) + 1 for line in lines), initial=offset)), lines, options, order)
 
 
-def _parse(offsets: Sequence[int], texts: Sequence[bytes], options: ReadOptions) -> Rows:
+def _parse(
+    offsets: Sequence[int], texts: Sequence[bytes], options: ReadOptions, order: DateOrder | None
+) -> Rows:
     records, kept, rejects = [], [], []
     column = options.named_columns["text"]
     textless: set[str] = set()
@@ -91,8 +104,7 @@ def _parse(offsets: Sequence[int], texts: Sequence[bytes], options: ReadOptions)
             records.append(record)
             kept.append(offset)
     rows = Rows.of_records(records, lambda row: f"byte {kept[row]}", rejects, options)
-    rows.names = sorted(textless.union(rows.names))
-    return rows
+    return replace(rows, names=sorted(textless.union(rows.names)), date_order=order)
 
 
 def _load(text: bytes) -> dict[str, Any] | None:

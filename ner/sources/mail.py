@@ -9,8 +9,10 @@ from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import parseaddr, parsedate_to_datetime
 from functools import partial
+from typing import Any
 
 import chardet
 from w3lib.encoding import resolve_encoding
@@ -39,7 +41,16 @@ _MESSAGE_ID = re.compile(r"<([^<>]+)>")
 _REPLY_PREFIX = re.compile(
     r"^(\[[^\]]{1,60}\] ?)?(?:(?:re|aw|sv|antw|odp)(?:\[\d+\])? ?: ?(?:\1)?)+", re.IGNORECASE
 )
-_LONGEST_HEADER = 4096  # The parsers of encoded words and addresses slow down beyond it.
+_LONGEST_HEADER = 4096
+
+
+class _ShortHeaders(Compat32):
+    """The email package takes quadratic time over some headers. Its newer policies are far slower still."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        return super().header_fetch_parse(
+            name, value if name.lower() == "references" else value[:_LONGEST_HEADER]
+        )
 
 
 def read_mbox(file: File, options: ReadOptions) -> Iterator[Parse]:
@@ -68,7 +79,9 @@ def _read(position: str, data: bytes, options: ReadOptions) -> Post | Reject:
     if len(data) > limits.MAX_RECORD_BYTES:
         return Reject(position, limits.TOO_LARGE)
     try:
-        return _post(email.message_from_bytes(data.removeprefix(BOM_UTF8).lstrip()), options)
+        return _post(
+            email.message_from_bytes(data.removeprefix(BOM_UTF8).lstrip(), policy=_ShortHeaders()), options
+        )
     except RecursionError:
         return Reject(position, "the message's parts are nested too deeply")
     except (ValueError, LookupError, HeaderParseError) as fault:
@@ -78,7 +91,7 @@ def _read(position: str, data: bytes, options: ReadOptions) -> Post | Reject:
 def _post(message: Message, options: ReadOptions) -> Post:
     if not any(name in message for name in ("From", "Subject", "Message-ID")):
         raise ValueError("it has no From, Subject or Message-ID header")
-    own = _ids(message["Message-ID"], bare=True)[:1]
+    own = _ids(message["Message-ID"])[:1]
     references = _ids(message["References"])
     parents = _ids(message["In-Reply-To"])[:1] or references[-1:]
     title, prefixed = _REPLY_PREFIX.subn(r"\1", _header(message, "Subject"))
@@ -99,23 +112,23 @@ def _post(message: Message, options: ReadOptions) -> Post:
     )
 
 
-def _ids(header: object, *, bare: bool = False) -> list[str]:
+def _ids(header: object) -> list[str]:
     """Digests, as a Message-ID often holds its sender's address."""
     text = str(header or "")
-    found = _MESSAGE_ID.findall(text) or (text.split() if bare or len(text.split()) == 1 else [])
+    found = _MESSAGE_ID.findall(text) or (text.split() if len(text.split()) == 1 else [])
     return [digest("".join(id_.split())) for id_ in found]
 
 
 def _header(message: Message, name: str) -> str:
     value = message.get(name, "")
     if isinstance(value, str):
-        value = " ".join(value[:_LONGEST_HEADER].split())
+        value = " ".join(value.split())
     try:
         parts = decode_header(value)
     except HeaderParseError:
         return str(value)
     text = "".join(part if isinstance(part, str) else _decoded(part, charset) for part, charset in parts)
-    return " ".join(text[:_LONGEST_HEADER].split())
+    return " ".join(text.split())
 
 
 def _date(message: Message) -> datetime | None:

@@ -14,6 +14,7 @@ FormatName = Literal[
 ]
 DateOrder = Literal["dmy", "mdy"]
 
+ID_FIELDS = ("id", "thread", "parent", "accepted_id")
 DATE_FIELDS = ("created", "updated", "fetched")
 FIELDS = (*POST_SCHEMA.names, "fetched", "author")
 _RESULT_COLUMNS = (*POST_SCHEMA.names, "entities", "title_entities", "attributes", "input", "model")

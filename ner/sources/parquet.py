@@ -29,7 +29,7 @@ def read_parquet(file: File, options: ReadOptions) -> Iterator[Parse]:
             wanted = sorted({name for names in columns.values() for name in names})
             for first_row, batch in _batches(parquet, wanted, file, size=stream.seek(0, 2)):
                 yield Parse(batch.nbytes, partial(_parse, first_row, batch, columns))
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             if not is_damage(error):
                 raise
             raise Unreadable(f"the Parquet file is damaged: {str(error).splitlines()[0]}") from None

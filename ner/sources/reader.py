@@ -20,7 +20,7 @@ from ner.sources.masking import mask
 from ner.sources.options import ReadOptions
 from ner.sources.pages.profile import parse_profile, shipped_profiles
 from ner.sources.post import Reject
-from ner.sources.rows import Parse, Rows, missing_column
+from ner.sources.rows import Parse, Rows, missing_column, without_surrogates
 
 VERSION = 1  # Raise it whenever the same bytes would give other posts, so that a rerun reads them again.
 
@@ -131,9 +131,16 @@ class Reader:
 
     def _batch(self, file: File, parse: Parse) -> Batch:
         rows = parse.rows()
-        posts, faults = finish(rows, _folder(file.path), self.options)
+        posts, faults = finish(rows, self._folder(file), self.options)
         rejects = rows.rejects + [Reject(rows.position(row), str(faults[row])) for row in sorted(faults)]
         return Batch(posts, [self._located(reject, file) for reject in rejects])
+
+    def _folder(self, file: File) -> str:
+        folder = file.path.parent
+        # A Maildir moves each message from new/ to cur/, which must not make it another post.
+        if folder.name in ("cur", "new") and formats.format_of(file, self.options) == "eml":
+            folder = folder.parent
+        return without_surrogates(folder.name)
 
     def _misfits(self, rows: Rows) -> Iterator[str]:
         """The faults that an option mends."""
@@ -167,9 +174,3 @@ def _unreadable(fault: Unreadable) -> Parse:
 
 def _inside(file: File, position: str) -> str:
     return ", ".join(filter(None, (file.member, position)))
-
-
-def _folder(path: PurePosixPath) -> str:
-    # A Maildir moves each message from new/ to cur/, which must not make it another post.
-    folder = path.parent.parent if path.parent.name in ("cur", "new") else path.parent
-    return folder.name.encode(errors="replace").decode()

@@ -12,6 +12,7 @@ from py7zr.io import NullIO, WriterFactory
 
 from ner.errors import TroubletagError
 from ner.sources.file import Unreadable, is_damage
+from ner.sources.limits import MIB
 
 
 def members(stream: IO[bytes]) -> Iterator[tuple[str, Iterator[bytes]]]:
@@ -59,9 +60,10 @@ class _Extraction(WriterFactory):
         return item
 
     def _put(self, name: str, data: bytes | bytearray) -> int:
-        if self._stopping.is_set():
-            raise InterruptedError
-        self._queue.put((name, bytes(data)))
+        for start in range(0, len(data), MIB):  # py7zr hands over up to 128 MB at once.
+            if self._stopping.is_set():
+                raise InterruptedError
+            self._queue.put((name, bytes(data[start : start + MIB])))
         return len(data)
 
     def _extract(self, stream: Any) -> None:

@@ -11,11 +11,13 @@ from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from ner.sources import limits
 from ner.sources.blocks import chunked
 from ner.sources.dates import evident_order
 from ner.sources.file import NOT_UTF8, File, Unreadable, joined
-from ner.sources.options import DATE_FIELDS, DateOrder, ReadOptions
+from ner.sources.options import DATE_FIELDS, ID_FIELDS, DateOrder, ReadOptions
 from ner.sources.post import Reject
 from ner.sources.rows import Parse, Rows, match_columns, missing_column, strings
 
@@ -116,6 +118,8 @@ def _parse(chunk: list[Row], header: list[str], index_of: dict[str, int], order:
         field: strings([row.cells[at] or None if at < len(row.cells) else None for row in kept])
         for field, at in index_of.items()
     }
+    for field in columns.keys() & ID_FIELDS:  # pandas writes 7 as 7.0, once a column has a gap.
+        columns[field] = pc.replace_substring_regex(columns[field], r"^(\d+)\.0+$", r"\1")
     return Rows(columns, lambda index: f"line {kept[index].line}", rejects, date_order=order)
 
 
@@ -154,7 +158,7 @@ class _Lines:
     def keep_first_line(self) -> str:
         first, *swallowed = self._row
         self._taken_back += self.size - len(first)
-        if self._taken_back > 4 * limits.MAX_RECORD_BYTES:  # Or the time could grow with the square.
+        if self._taken_back > 2 * limits.MAX_RECORD_BYTES:  # Or the time could grow with the square.
             raise Unreadable(f"too many quotes are unmatched by line {self._number}; save the table again")
         self._again.extendleft(reversed(swallowed))
         self._number -= len(swallowed)

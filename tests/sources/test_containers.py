@@ -5,9 +5,12 @@ import lzma
 import tarfile
 import threading
 import zipfile
+from functools import cache
 
 import py7zr
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ner.sources import limits
 from ner.sources.containers import zstd
@@ -78,6 +81,12 @@ def test_a_bad_member_costs_only_itself(read):
     assert [(each.position, each.kind) for each in result.rejects] == [("a.jsonl.gz", "unreadable")]
 
 
+def test_a_damaged_tar_header_is_not_taken_for_the_end(read):
+    tar = gzip.decompress(tarred({"a.txt": b"a", "b.txt": b"b"})).replace(b"b.txt", b"c.txt")
+    result = read(tar, "all.tar")
+    assert (result.column("text"), [reject.kind for reject in result.rejects]) == (["a"], ["unreadable"])
+
+
 def test_a_password_is_named(read):
     [reject] = read(seven_zipped({"Posts.xml": POSTS_XML}, password="x"), "dump.7z").rejects
     assert "password" in reject.reason
@@ -102,3 +111,17 @@ def test_the_expansion_limit(read, monkeypatch, suffix):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 0)
     [reject] = read(PACKERS[suffix](b" " * 4_000_000), f"posts.jsonl.{suffix}").rejects
     assert "times its size" in reject.reason
+
+
+@cache
+def small(suffix):
+    return PACKERS[suffix](b'{"text": "a"}')
+
+
+@pytest.mark.parametrize("suffix", PACKERS)
+@given(share=st.floats(0, 1), lost=st.integers(0, 5), junk=st.binary(max_size=2))
+def test_damage_anywhere_is_a_reject_and_no_crash(read, suffix, share, lost, junk):
+    packed = small(suffix)
+    at = int(share * len(packed))
+    result = read(packed[:at] + junk + packed[at + lost :], f"posts.jsonl.{suffix}")
+    assert result.rejects or result.column("text") == ["a"]

@@ -31,9 +31,12 @@ def test_spellings(value):
     assert parse_date(value) == datetime(2024, 1, 31, 9, 30, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("value", ["", "N/A", "0000-00-00 00:00:00"])
+@pytest.mark.parametrize(
+    "value", ["", "N/A", "0000-00-00 00:00:00", "0000-01-01", "9999-12-31", "1753-01-01"]
+)
 def test_placeholders_are_no_date(value):
-    assert parse_date(value) is None
+    dates, faults = timestamps(pa.array([value]), None)
+    assert (dates.to_pylist(), faults) == ([None], {})
 
 
 @pytest.mark.parametrize(

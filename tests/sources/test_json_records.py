@@ -12,6 +12,7 @@ LINES = "\n".join(json.dumps(record, ensure_ascii=False) for record in RECORDS)
     [
         LINES,
         "\r\n" + LINES.replace("\n", "\r\n \r\n"),
+        LINES.replace("\n", "\r"),
         json.dumps(RECORDS),
         json.dumps(RECORDS, indent=2),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
@@ -57,3 +58,13 @@ def test_long_numbers_stay_exact(read):
 
 def test_an_empty_array_is_no_fault(read):
     assert read("[]\n", "posts.json") == ([], [])
+
+
+def test_one_clear_date_settles_the_others_in_every_range(read):
+    data = '{"text": "a", "Created": "13/02/2024"}\n{"text": "b", "Created": "01/02/2024"}'
+    assert [date.month for date in read(data, cuts=[20]).column("created")] == [2, 2]
+
+
+def test_a_comment_above_an_array_is_one_reject(read):
+    result = read("// exported\n" + json.dumps(RECORDS, indent=2), "posts.json")
+    assert (len(result.posts), len(result.rejects)) == (2, 1)

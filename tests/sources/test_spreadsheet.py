@@ -12,6 +12,7 @@ CLEAN = 'id,text,created\n1,"café, ""wifi""\ndrops",2024-02-01\n2,Dell; HP,2024
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n2,", "\n2.0,"),
         CLEAN.replace("id,text,created", " ID ,Text,CREATED,,"),
         "Tickets,,\nText\n\n" + CLEAN + ",,\n\nid,text,created\n",
         'sep=;\nid;text;created\n1;"café, ""wifi""\ndrops";01.02.2024\n2;"Dell; HP";13.02.2024',
