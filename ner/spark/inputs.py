@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -36,6 +37,10 @@ def find_inputs(patterns: Sequence[str], exclude: str) -> list[File]:
     return found
 
 
+def _compression(file: File) -> int:
+    return COMPRESSION if is_packed(file.uri) or file.uri.endswith((".parquet", ".pq")) else 1
+
+
 def _real(uri: str) -> str:
     return uri if uri.startswith("s3://") else os.path.realpath(uri)
 
@@ -63,21 +68,16 @@ class Inputs:
         if whole_input and example and not known:
             raise TroubletagError(f"{example} is in no known format, nor is the rest; name one with --format")
 
-    def cut(self, file: File) -> Cut:
+    def cut(self, files: list[File]) -> dict[File, Cut]:
         """A file that must be staged counts as one piece until it has been."""
-        compressed = is_packed(file.uri) or file.uri.endswith((".parquet", ".pq"))
-        ratio = COMPRESSION if compressed else 1
-        pieces = round(file.size * ratio / self.unit_bytes)  # The last range takes the remainder.
-        if pieces <= 1:
-            return Cut(1, 0, file.size * ratio)
-        with storage.open(file) as stream:
-            if self.reader.can_split(file.uri, stream):
-                return Cut(pieces, self.unit_bytes // ratio, self.unit_bytes)
-        return Cut(1, self.unit_bytes, self.unit_bytes, staged=True)
+        cuts = {file: Cut(1, 0, file.size * _compression(file)) for file in files}
+        big = [file for file, cut in cuts.items() if cut.weight > 1.5 * self.unit_bytes]
+        with ThreadPoolExecutor(8) as pool:  # On S3, a look at each file's start is mostly waiting.
+            return cuts | dict(zip(big, pool.map(self._cut_big, big), strict=True))
 
     def plan(self, spark: SparkSession, files: list[File], progress: Progress = silent) -> list[list[Piece]]:
         """Units for a job that reads everything afresh. Call `staging.clear` when it is done."""
-        cuts = {file: self.cut(file) for file in files}
+        cuts = self.cut(files)
         cuts |= self.staging.stage(spark, cuts, progress)
         pieces = (Piece(file, cut, number) for file, cut in cuts.items() for number in range(cut.pieces))
         return list(pack(pieces, self.unit_bytes))
@@ -87,6 +87,13 @@ class Inputs:
         for piece in unit:
             for batch in self.staging.read(piece) if piece.cut.staged else self._read_range(piece):
                 yield piece.file.uri, batch
+
+    def _cut_big(self, file: File) -> Cut:
+        with storage.open(file) as stream:
+            if not self.reader.can_split(file.uri, stream):
+                return Cut(1, self.unit_bytes, self.unit_bytes, staged=True)
+        span = self.unit_bytes // _compression(file)
+        return Cut(round(file.size / span), span, self.unit_bytes)  # The last range takes the remainder.
 
     def _read_range(self, piece: Piece) -> Iterator[Batch]:
         start = piece.number * piece.cut.span

@@ -12,7 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
+from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from ner import storage
@@ -59,19 +61,33 @@ def start(master: str | None = None, conf: Mapping[str, object] | None = None) -
         settings.setIfMissing(key, str(value).lower() if isinstance(value, bool) else str(value))
     settings.setMaster(master or settings.get("spark.master") or "local[*]")
 
-    defaults = {"spark.app.name": "troubletag", "spark.ui.showConsoleProgress": "false"}
-    if submitted:
-        defaults["spark.log.level"] = "WARN"
-    else:
-        defaults["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={LOG_SETTINGS.as_uri()}"
-    if str(settings.get("spark.master")).startswith("local"):
-        defaults["spark.driver.host"] = defaults["spark.driver.bindAddress"] = "127.0.0.1"
-        defaults["spark.ui.enabled"] = "false"
+    local = str(settings.get("spark.master")).startswith("local")
+    if local:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ["PYSPARK_PYTHON"] = sys.executable
-    for key, value in defaults.items():
+    for key, value in _defaults(submitted=submitted, local=local).items():
         settings.setIfMissing(key, value)
-    return SparkSession.builder.config(conf=settings).getOrCreate()
+    try:
+        return SparkSession.builder.config(conf=settings).getOrCreate()
+    except (Py4JJavaError, PySparkException) as error:
+        cause = error.java_exception if isinstance(error, Py4JJavaError) else error
+        place, reason = settings.get("spark.master"), str(cause).splitlines()[0]
+        raise TroubletagError(
+            f"Spark did not start on {place}; check --master and [spark]: {reason}"
+        ) from error
+
+
+def _defaults(*, submitted: bool, local: bool) -> dict[str, str]:
+    defaults = {"spark.app.name": "troubletag", "spark.ui.showConsoleProgress": "false"}
+    java_options = f"-Dlog4j2.configurationFile={LOG_SETTINGS.as_uri()}"
+    if local:
+        defaults["spark.driver.host"] = defaults["spark.driver.bindAddress"] = "127.0.0.1"
+        defaults["spark.ui.enabled"] = "false"
+        # The JVM only hands out tasks, so its optimising compiler would take cores from Python for nothing.
+        java_options += " -XX:TieredStopAtLevel=1"
+    if submitted:
+        return defaults | {"spark.log.level": "WARN"}
+    return defaults | {"spark.driver.defaultJavaOptions": java_options}
 
 
 def check_java() -> None:

@@ -6,7 +6,7 @@ atomic: a reader sees the old file or the new one. Writes make the folders that 
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
@@ -60,6 +60,7 @@ def find(pattern: str) -> list[File]:
     """The files that a file's name, a folder or a glob stands for, sorted. Finding none is an error.
 
     Below a folder and under wildcards, names that start with `_` or `.` are skipped, as Spark skips them.
+    `**` stands for any number of folders.
     """
     uri = resolve(pattern)
     if file := stat(uri):
@@ -72,7 +73,7 @@ def find(pattern: str) -> list[File]:
 
 def walk(folder: str) -> list[File]:
     """Every file below a folder, hidden or not, sorted. A missing folder has none."""
-    return sorted(_store(folder).walk(resolve(folder), lambda name: False))
+    return sorted(_store(folder).walk(resolve(folder), lambda names: False))
 
 
 def stat(uri: str) -> File | None:
@@ -116,24 +117,29 @@ def _store(uri: str) -> ModuleType:
     return import_module("ner.storage.s3") if is_s3(uri) else disk
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(("_", "."))
+def _is_hidden(names: Sequence[str]) -> bool:
+    return any(name.startswith(("_", ".")) for name in names)
 
 
 def _glob(uri: str) -> Iterator[File]:
     wildcard = re.search(r"[*?[]", uri)
-    if wildcard:
-        folder = uri[: uri.rindex("/", 0, wildcard.start()) + 1]
-        pattern = uri.removeprefix(folder).split("/")
-        for file in _store(uri).walk(resolve(folder), _is_hidden):
-            if _matches(file.uri.removeprefix(folder).split("/"), pattern):
-                yield file
+    if not wildcard:
+        return
+    folder = uri[: uri.rindex("/", 0, wildcard.start()) + 1]
+    pattern = uri.removeprefix(folder).split("/")
+
+    def leads_nowhere(names: Sequence[str]) -> bool:
+        return _is_hidden(names) or not _matches(names, pattern, partly=True)
+
+    for file in _store(uri).walk(resolve(folder), leads_nowhere):
+        if _matches(file.uri.removeprefix(folder).split("/"), pattern, partly=False):
+            yield file
 
 
-def _matches(names: list[str], pattern: list[str]) -> bool:
-    """Whether the pattern names this path or one of its folders. `**` stands for any number of folders."""
+def _matches(names: Sequence[str], pattern: list[str], partly: bool) -> bool:
+    """Whether the pattern names this path, a folder above it or, if `partly`, something below it."""
     if not pattern or not names:
-        return not pattern
+        return partly or not pattern
     if pattern[0] == "**":
-        return _matches(names, pattern[1:]) or _matches(names[1:], pattern)
-    return fnmatchcase(names[0], pattern[0]) and _matches(names[1:], pattern[1:])
+        return _matches(names, pattern[1:], partly) or _matches(names[1:], pattern, partly)
+    return fnmatchcase(names[0], pattern[0]) and _matches(names[1:], pattern[1:], partly)

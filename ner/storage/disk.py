@@ -5,15 +5,15 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
 from ner.errors import TroubletagError
-from ner.storage.file import Conflict, File
+from ner.storage.file import Conflict, File, Skip
 
 
 def stat(uri: str) -> File | None:
@@ -25,18 +25,21 @@ def stat(uri: str) -> File | None:
     return _file(uri, status) if S_ISREG(status.st_mode) else None
 
 
-def walk(folder: str, skip: Callable[[str], bool], above: tuple[Path, ...] = ()) -> Iterator[File]:
+def walk(
+    folder: str, skip: Skip, names: tuple[str, ...] = (), above: tuple[Path, ...] = ()
+) -> Iterator[File]:
     real = Path(folder).resolve()
     if real in above:  # A link to one of its own parents.
         return
     with _explained("list", folder):
         for entry in os.scandir(folder) if real.is_dir() else ():
-            if skip(entry.name):
+            if skip((*names, entry.name)):
                 continue
             if entry.is_dir():
-                yield from walk(entry.path, skip, (*above, real))
+                yield from walk(entry.path, skip, (*names, entry.name), (*above, real))
             elif entry.is_file():
-                yield _file(entry.path, entry.stat())
+                with suppress(FileNotFoundError):  # Renamed just now, as a draft is.
+                    yield _file(entry.path, entry.stat())
 
 
 def open_file(file: File) -> BinaryIO:
@@ -50,7 +53,7 @@ def write(uri: str, data: bytes) -> None:
 
 
 def write_if(uri: str, data: bytes, version: str | None) -> File:
-    with _draft(uri, BytesIO(data)) as draft, draft.with_name("_lock").open("a") as lock:
+    with _draft(uri, BytesIO(data)) as draft, draft.with_name("_write.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         found = stat(uri)
         if (found and found.version) != version:

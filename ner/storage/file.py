@@ -1,8 +1,12 @@
 """What both stores have in common."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ner.errors import TroubletagError
+
+# Given the names that lead from a listed folder to a file or folder: whether to leave out all that is there.
+Skip = Callable[[Sequence[str]], bool]
 
 
 class File(NamedTuple):

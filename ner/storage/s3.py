@@ -4,7 +4,7 @@ Credentials, endpoint, retries and checksums all come from boto3's usual setting
 """
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -16,9 +16,10 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 from s3transfer.utils import S3_RETRYABLE_DOWNLOAD_ERRORS
 
 from ner.errors import TroubletagError
-from ner.storage.file import Conflict, File
+from ner.storage.file import Conflict, File, Skip
 
 BLOCK_BYTES = 4 << 20
+FIRST_BLOCK_BYTES = 256 << 10  # A big file is often opened only for a look at its start.
 DOWNLOAD_RETRIES = 4
 
 
@@ -43,13 +44,13 @@ def stat(uri: str) -> File | None:
     return File(uri, head["ContentLength"], head["ETag"])
 
 
-def walk(folder: str, skip: Callable[[str], bool]) -> Iterator[File]:
+def walk(folder: str, skip: Skip) -> Iterator[File]:
     bucket, prefix = _address(folder + "/").values()
     with _explained("list", folder):
         for page in client().get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
             for entry in page.get("Contents", ()):
                 names = entry["Key"].removeprefix(prefix).split("/")
-                if names[-1] and not any(map(skip, names)):  # Consoles mark a folder with an empty name.
+                if names[-1] and not skip(names):  # Consoles mark a folder with an empty name.
                     yield File(f"s3://{bucket}/{entry['Key']}", entry["Size"], entry["ETag"])
 
 
@@ -105,7 +106,8 @@ class _Ranges(io.RawIOBase):
         return self.position
 
     def readinto(self, buffer: Any) -> int:
-        data = self._next(len(buffer))
+        glance = self.position == 0 and self.file.size > BLOCK_BYTES
+        data = self._next(min(len(buffer), FIRST_BLOCK_BYTES) if glance else len(buffer))
         buffer[: len(data)] = data
         return len(data)
 

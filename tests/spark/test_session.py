@@ -1,8 +1,9 @@
+import venv
+
 import pytest
 
 from ner import storage
 from ner.errors import TroubletagError
-from ner.spark import session as sessions
 from ner.spark.session import check_executors, check_java, session
 from ner.spark.tasks import attempt, run
 
@@ -38,11 +39,12 @@ def test_local_mode_listens_on_loopback_only(spark):
     assert spark.sparkContext.uiWebUrl is None
 
 
-def test_a_package_that_executors_lack_is_named(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(sessions, "EXECUTOR_PACKAGES", ("ner", "absent_package"))
-    with pytest.raises(TroubletagError, match="cannot import absent_package; install"):
-        check_executors(spark, str(tmp_path))
-    assert storage.walk(str(tmp_path)) == []
+def test_packages_that_executors_lack_are_named(spark, tmp_path, monkeypatch):
+    venv.create(tmp_path / "bare", symlinks=True)
+    monkeypatch.setattr(spark.sparkContext, "pythonExec", str(tmp_path / "bare" / "bin" / "python"))
+    with pytest.raises(TroubletagError, match=r"cannot import .*numba.*; install troubletag"):
+        check_executors(spark, str(tmp_path / "out"))
+    assert storage.walk(str(tmp_path / "out")) == []
 
 
 def test_a_folder_that_only_the_driver_sees_is_refused(spark, tmp_path, monkeypatch):

@@ -43,7 +43,9 @@ def tag_corpus(
     reader = Reader(settings.read, read_file=storage.read)
     inputs = Inputs(reader, Staging(reader, results.staging), settings.tag.part_bytes)
 
-    cuts = {file: last.known_cut(file) or inputs.cut(file) for file in find_inputs(patterns, results.posts)}
+    files = find_inputs(patterns, exclude=results.posts)
+    new_cuts = inputs.cut([file for file in files if not last.known_cut(file)])
+    cuts = {file: last.known_cut(file) or new_cuts[file] for file in files}
     plan = Plan(last, cuts, inputs, tagging)
     if last.complete and last.totals and not plan.due:
         summary = Summary.of(last.totals, _untouched(plan.current), limit, time.monotonic() - started)
@@ -62,13 +64,12 @@ def tag_corpus(
         updates = run(spark, attempt(writer.update), plan.due, step="Tagging", progress=progress)
         outcomes = {unit.part: outcome for unit, outcome in zip(plan.due, updates, strict=True)}
         parts = drop_moved(spark, results, manifest.files, plan.current | _stored(outcomes), updated=outcomes)
-        files = list(results.part_files().values())
-        totals = take_census(spark, results, files)
+        part_files = list(results.part_files().values())
+        totals = take_census(spark, results, part_files)
 
     summary = Summary.of(totals, _untouched(plan.current) | outcomes, limit, time.monotonic() - started)
-    results.sweep(keep={*map(results.rejects, plan.units), *map(results.digest, files)})
-    if not summary.faults:
-        inputs.staging.clear()
+    results.sweep(keep={*map(results.rejects, plan.units), *map(results.digest, part_files)})
+    inputs.staging.clear()
     results.save(replace(manifest, complete=not summary.faults, totals=totals, parts=parts))
     return summary
 
