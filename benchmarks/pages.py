@@ -22,6 +22,7 @@ import trafilatura
 from ner.sources.pages import read_page
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "forum_pages"
+TURN = 20  # Pages.
 EMPTY_SHELLS = re.compile("4145|4147|4278|4314|4607|4802|4838")
 
 
@@ -63,10 +64,20 @@ def with_trafilatura(page: Page) -> list[str]:
     return [trafilatura.extract(page.html, url=page.url) or ""]
 
 
-def run(extract: Callable[[Page], list[str]], pages: list[Page]) -> tuple[dict[str, list[str]], float]:
-    extract(pages[0])
-    start = time.process_time()
-    return {page.name: extract(page) for page in pages}, time.process_time() - start
+def run(
+    extractors: list[Callable[[Page], list[str]]], pages: list[Page]
+) -> tuple[list[dict[str, list[str]]], list[float]]:
+    """Each extractor's texts and CPU seconds. They take turns, so that a busy spell slows all alike."""
+    texts: list[dict[str, list[str]]] = [{} for _ in extractors]
+    seconds = [0.0 for _ in extractors]
+    for extract in extractors:
+        extract(pages[0])
+    for start in range(0, len(pages), TURN):
+        for index, extract in enumerate(extractors):
+            began = time.process_time()
+            texts[index] |= {page.name: extract(page) for page in pages[start : start + TURN]}
+            seconds[index] += time.process_time() - began
+    return texts, seconds
 
 
 def row(label: str, pages: list[Page], ours: dict[str, list[str]], peer: dict[str, list[str]]) -> str:
@@ -83,9 +94,8 @@ def main(folder: Path) -> None:
     pages = load(folder)
     harvest = [page for page in pages if page.name.startswith("harvest")]
     wcxb = [page for page in pages if page.name.startswith("wcxb") and not EMPTY_SHELLS.search(page.name)]
-    ours, our_time = run(with_profiles, pages)
-    general, general_time = run(without_profiles, pages)
-    peer, peer_time = run(with_trafilatura, pages)
+    (ours, peer), (our_time, peer_time) = run([with_profiles, with_trafilatura], pages)
+    [general], [general_time] = run([without_profiles], pages)
 
     print("| Pages | Word F1 | Development sites | Held-out sites | Exact post count | trafilatura |")
     print("|---|---|---|---|---|---|")

@@ -16,7 +16,7 @@ _is_furniture = name_test(
     r"|(?:expand|shrink)link|(?:\b|_)(?:actions?|options|toolbar|buttons|controls|reactions|sr-only|adsbygoogle)(?:\b|_)"
 )
 # The rule that older engines draw above a signature, as text.
-_SIGNATURE_RULE = re.compile(r"\n+_{17,18}\n")
+_SIGNATURE_RULE = re.compile(r"\n_{17,18}\n")
 _PRESERVES_SPACE = re.compile(r"white-space:\s*pre")
 _WORD = re.compile(r"\w+")
 _PHRASE_WORDS = 3
@@ -45,7 +45,7 @@ class ThreadText:
         quotes = strip_quote_headers(body, post.quotes)
         if not self.keep_quotes:
             self._drop(body, quotes)
-        text = _SIGNATURE_RULE.split(text_of(body), maxsplit=1)[0]
+        text = _SIGNATURE_RULE.split(text_of(body), maxsplit=1)[0].rstrip()
         self.unindexed.append(text)
         return text
 

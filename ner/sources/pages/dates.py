@@ -44,6 +44,8 @@ MOMENT = re.compile(
 
 def parse_date(text: str, day_first: bool | None = None) -> datetime | None:
     """The date in `text`, in UTC unless it names its offset. `day_first` settles 03/04/2020."""
+    if not text:
+        return None
     text = " ".join(text[:_MAX_CHARS].split())
     try:
         if text.isdecimal():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
 
 from lxml import etree
 
@@ -23,7 +24,7 @@ _POST_ID = re.compile(
 _NOT_POSTED = re.compile(r"join|regist|since|seit\b|inscri|edit|modifi|bearbeitet|last|updated", re.I)
 _ACCEPTED = re.compile(r"(?<!un)(?<!not-)(?:accepted|best[-_]?answer|is[-_]?solution)", re.I)
 _DIGITS = re.compile(r"\d\d")
-_DATE_ATTRIBUTES = ("datetime", "data-timestamp", "data-time", "title")
+_DATE_ATTRIBUTES = {"datetime", "data-timestamp", "data-time", "title"}
 _MAX_TAGS = 400  # Of a frame: more than any real header and footer.
 
 
@@ -50,8 +51,9 @@ def author(post: Found) -> str:
 def created(post: Found) -> str:
     """The best date in the post's header: marked up rather than printed, with a time rather than without."""
     for element in _elements(post):
-        for value in filter(None, map(element.get, _DATE_ATTRIBUTES)):
-            if _DIGITS.search(value) and parse_date(value, True) and not _is_other_date(element):
+        for name, value in element.items():
+            is_date = name in _DATE_ATTRIBUTES and _DIGITS.search(value) and parse_date(value, True)
+            if is_date and not _is_other_date(element):
                 return value
     dates, label = [], ""
     for line in _lines(post):
@@ -85,23 +87,23 @@ def _first_digit(line: str) -> int:
     return next((index for index, character in enumerate(line) if character.isdigit()), 0)
 
 
-def _walk(post: Found) -> Iterator[tuple[str, Element]]:
+def _walk(post: Found, *events: str) -> Iterator[tuple[str, Element]]:
     """Through the frame, but not into the body, whose links and dates are the writer's."""
     for part in post.frame:
-        walk = etree.iterwalk(part, events=("start", "end"))
-        for event, element in islice(walk, 2 * _MAX_TAGS):
-            if event == "start" and element is post.body and element is not part:
+        walk = etree.iterwalk(part, events=events)
+        for event, element in islice(walk, len(events) * _MAX_TAGS):
+            if element is post.body and event == "start" and element is not part:
                 walk.skip_subtree()
             yield event, element
 
 
 def _elements(post: Found) -> Iterator[Element]:
-    return (element for event, element in _walk(post) if event == "start")
+    return map(itemgetter(1), _walk(post, "start"))
 
 
 def _lines(post: Found) -> Iterator[str]:
     line: list[str] = []
-    for event, element in _walk(post):
+    for event, element in _walk(post, "start", "end"):
         if element.tag in BREAKS or element.tag == "td":
             if text := " ".join(" ".join(line).split()):
                 yield text

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from copy import copy
-from functools import lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -13,6 +12,7 @@ Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048  # libxml2's own limit under `huge_tree`; without it, 256.
 _MAX_NAME = 1000
+_MAX_ANSWERS = 8192
 
 
 def decode(html: bytes, charset: str | None) -> str:
@@ -38,11 +38,21 @@ def one_line(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
+class _Answers(dict[str, bool]):
+    def __init__(self, pattern: str) -> None:
+        self.search = re.compile(pattern, re.I).search
+
+    def __missing__(self, name: str) -> bool:
+        if len(name) > _MAX_NAME:
+            return False
+        if len(self) > _MAX_ANSWERS:
+            self.clear()
+        return self.setdefault(name, bool(self.search(name)))
+
+
 def name_test(pattern: str) -> Callable[[str], bool]:
     """A test of class names and ids. Pages repeat them endlessly, so it remembers its answers."""
-    search = re.compile(pattern, re.I).search
-    remembered = lru_cache(maxsize=4096)(lambda name: bool(search(name)))
-    return lambda name: len(name) < _MAX_NAME and remembered(name)
+    return _Answers(pattern).__getitem__
 
 
 def unnest(elements: list[Element]) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
 from lxml import etree
 
@@ -70,15 +69,25 @@ class Outline:
 
     def _measure(self, root: Element) -> None:
         node: Node | None = None
-        for event, element in etree.iterwalk(root, events=("start", "end")):
+        walk = etree.iterwalk(root, events=("start", "end"))
+        asides = []
+        for event, element in walk:
             if event == "start":
-                node = self._open(element, node)
-                text = element.text
-            elif node:
-                node.end = len(self.nodes)
-                node, text = node.parent, element.tail
+                # Icons, spacers and line breaks need no node.
+                if (text := element.text) or len(element) or element.tag in ("html", "img", "time"):
+                    if _is_beside_the_posts(element):
+                        asides.append(element)
+                        walk.skip_subtree()
+                        continue
+                    node = self._open(element, node)
+            else:
+                if node and node.element is element:
+                    node.end, node = len(self.nodes), node.parent
+                text = element.tail
             if node and text and (text := text.strip()):
                 self._count(node, text)
+        for element in asides:
+            blank(element)
 
     def _open(self, element: Element, parent: Node | None) -> Node:
         node = Node(element, parent, len(self.nodes))
@@ -103,15 +112,15 @@ class Outline:
         return node
 
     def _note_headline(self, link: Node) -> None:
-        text = one_line(link.element)
         is_first_in_cell = link.rank == 0 and link.parent and link.parent.element.tag in ("td", "li")
+        if not (link.in_headline or is_first_in_cell):
+            return
+        text = one_line(link.element).removeprefix("Re: ")
         # Two words may be a person's name.
         is_title = text.count(" ") > (0 if _TO_THREADS.search(link.element.get("href")) else 1)
-        if (link.in_headline or is_first_in_cell) and is_title and not MOMENT.search(text):
-            text = text.removeprefix("Re: ")
-            if text not in self._seen_headlines:
-                self._seen_headlines.add(text)
-                self.headlines.append(link.index)
+        if is_title and text not in self._seen_headlines and not MOMENT.search(text):
+            self._seen_headlines.add(text)
+            self.headlines.append(link.index)
 
     def _count(self, node: Node, text: str) -> None:
         size = len(text) if len(text) < _SHORT else len(" ".join(text.split()))
@@ -145,17 +154,17 @@ class Outline:
 
 
 def _prune(root: Element) -> None:
-    """Blank what is never a post: the unseen, navigation, side bars and signatures."""
+    """Remove what is never a post: the unseen, and navigation."""
     for element in xpath(
         f"//noscript[string-length(normalize-space()) > {_NOSCRIPT_PAGE}][not(.//noscript)]"
     )(root):
         element.tag = "div"
     etree.strip_elements(root, *(UNSEEN - {"head"}), "nav", "textarea", with_tail=False)
-    for body in root.iterfind("body"):
-        walk = etree.iterwalk(body, events=("start",))
-        for _, element in islice(walk, 1, None):
-            classes, name = element.get("class"), element.get("id")
-            if (classes and _is_aside(classes)) or (name and _is_aside(name)):
-                walk.skip_subtree()
-                if element.find(".//h1") is None:  # Else it is the page's wrapper, named for its layout.
-                    blank(element)
+
+
+def _is_beside_the_posts(element: Element) -> bool:
+    classes, name = element.get("class"), element.get("id")
+    if not ((classes and _is_aside(classes)) or (name and _is_aside(name))):
+        return False
+    # A page's wrapper may be named for its layout.
+    return element.tag not in ("html", "body") and next(element.iter("h1"), None) is None

@@ -38,7 +38,9 @@ def xpath(expression: str) -> etree.XPath:
 
 def select(expression: str | None, context: Element, url: str = "", thread: str = "") -> list[Element | str]:
     """What an XPath finds, always as a list: empty for false, for an empty string and for no XPath."""
-    found = xpath(expression)(context, url=url, thread=thread) if expression else []
+    if not expression:
+        return []
+    found = xpath(expression)(context, **({"url": url, "thread": thread} if "$" in expression else {}))
     if isinstance(found, list):
         return found
     return [str(found).removesuffix(".0") if isinstance(found, float) else str(found)] if found else []

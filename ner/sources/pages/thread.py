@@ -84,7 +84,7 @@ def _title(root: Element) -> str:
 def _page_number(root: Element) -> int:
     """The number that the page's first pager highlights."""
     for pager in root.iter(*_PAGER_TAGS):
-        if (classes := pager.get("class")) and _is_pager(classes):
+        if (classes := pager.get("class")) and ("pag" in classes or "Pag" in classes) and _is_pager(classes):
             for element in islice(pager.iter(), _MAX_PAGER_TAGS):
                 marked = element.tag in ("strong", "b") or _CURRENT.search(element.get("class", ""))
                 label = element[0] if len(element) == 1 else element
