@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bundle
 
 demo: .venv/installed
 	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo
@@ -25,3 +25,18 @@ $(BIN)/pip:
 .venv/installed-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@ .venv/installed
+
+# Rebuilds ner/default.bundle. docs/training.md says what DATA holds, and which Debian packages are needed.
+DATA ?= ../shared/data
+WORK ?= build/bundle
+
+bundle: .venv/installed
+	$(BIN)/troubletag train-pos $(DATA)/ewt/train.conllu.gz --output $(WORK)/pos.bundle
+	$(BIN)/troubletag dictionary build --model $(WORK)/pos.bundle --output $(WORK)/names.bundle
+	$(BIN)/troubletag preprocess $(DATA)/corpus --exclude $(DATA)/reserved_ids.txt \
+		--model $(WORK)/names.bundle --output $(WORK)
+	$(BIN)/troubletag cluster $(WORK) --model $(WORK)/names.bundle --output $(WORK)/classes.bundle
+	$(BIN)/troubletag autolabel $(WORK) --model $(WORK)/classes.bundle --output $(WORK)
+	$(BIN)/troubletag restore-labels conf/training/corpus_labels.tsv $(DATA)/corpus --output $(WORK)/labelled.jsonl
+	$(BIN)/troubletag train $(DATA)/labelled/train.jsonl $(WORK)/labelled.jsonl conf/training/written \
+		--autolabelled $(WORK) --model $(WORK)/classes.bundle --output ner/default.bundle

@@ -54,8 +54,9 @@ class Bundle:
         described = {name: section.meta for name, section in sections.items()}
         return Bundle(self.meta | {"sections": self.meta.get("sections", {}) | {kind: described}}, arrays)
 
-    def with_meta(self, **entries: Any) -> "Bundle":
-        return replace(self, meta=self.meta | entries)
+    def with_note(self, part: str, **facts: Any) -> "Bundle":
+        """A copy that records how one of its parts was made."""
+        return replace(self, meta=self.meta | {"made": self.meta.get("made", {}) | {part: facts}})
 
     def to_bytes(self) -> bytes:
         archive = io.BytesIO()

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -23,6 +23,14 @@ class TagSettings(Table):
     part_bytes: int = Field(default=UNIT_BYTES, ge=1024, le=4 * UNIT_BYTES)
 
 
+class TrainSettings(Table):
+    features: Literal["base", "dictionaries", "context", "full"] = "full"
+    autolabelled_sentences: int = Field(default=250_000, ge=1)
+    l1: float = Field(default=0.1, ge=0)
+    l2: float = Field(default=0.5, ge=0)
+    iterations: int = Field(default=150, ge=1)
+
+
 class SparkSettings(Table):
     master: str | None = None
     conf: dict[str, str | bool | int | float] = {}
@@ -35,6 +43,7 @@ class SparkSettings(Table):
 class Settings(Table):
     read: ReadOptions = ReadOptions()
     tag: TagSettings = TagSettings()
+    train: TrainSettings = TrainSettings()
     spark: SparkSettings = SparkSettings()
 
     @classmethod

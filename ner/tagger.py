@@ -1,62 +1,27 @@
-"""The pipeline's steps, in order, and the tagger that users call."""
+"""The tagger that users call: split, give tokens their columns, decode spans, and name them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ner import storage
 from ner.bundle import Bundle
-from ner.dictionary.matching import MATCHES, Matcher
+from ner.dictionary.canonical import Catalog
 from ner.entity import ENTITIES, ENTITY, Entity
 from ner.errors import TroubletagError
-from ner.model.decoder import Decoder
+from ner.model.decoder import Decoder, Spans
+from ner.model.templates import columns_read
 from ner.model.weights import Weights
-from ner.text import TOKENIZER_VERSION
-from ner.text.columns import Sequences, Table
-from ner.text.lexicon import Lexicon
-from ner.text.spacing import SPACING, spacing_ids
-from ner.text.split import Tokens, split
-from ner.text.vocabulary import Vocabulary
+from ner.pipeline import Pipeline
+from ner.text.split import Tokens
 
-# Each step passes over a piece of this many tokens, whose arrays stay in the processor's cache meanwhile.
-PIECE_TOKENS = 8_192
-_GROUP_CHARACTERS = 400_000
 LONGEST_TEXT = 100_000_000  # Characters.
-
-
-class Pipeline:
-    """Gives tokens the columns of every part that a bundle holds. Not for use by two threads at once."""
-
-    def __init__(self, bundle: Bundle) -> None:
-        if bundle.meta.get("tokenizer", TOKENIZER_VERSION) != TOKENIZER_VERSION:
-            raise TroubletagError(
-                f"the bundle needs tokenizer {bundle.meta['tokenizer']}; upgrade troubletag"
-            )
-        lexicons = {name: Lexicon.from_section(each) for name, each in bundle.sections("lexicon").items()}
-        self._vocabulary = Vocabulary(lexicons)
-        self._matchers = [Matcher(each) for each in bundle.sections("dictionary").values()]
-        self._pos_taggers = _decoders(bundle, "pos")
-        self._crfs = _decoders(bundle, "crf")
-
-    def columns(self, tokens: Tokens) -> Sequences:
-        """They hold until the next call."""
-        words, word_ids = self._vocabulary.table, self._vocabulary.ids_of(tokens)
-        sequences = Sequences(tokens.bounds, {words: word_ids, SPACING: spacing_ids(tokens)})
-        for tags, tagger in self._pos_taggers:
-            sequences.ids[tags] = tagger.greedy_path(sequences) + 1
-        for matcher in self._matchers:
-            sequences.ids[MATCHES] = matcher.match(tokens.bounds, word_ids, words)
-        for tags, crf in self._crfs:
-            sequences.ids[tags] = crf.best_path(sequences) + 1
-        return sequences
-
-    def run(self, texts: Sequence[str]) -> Iterator[tuple[Tokens, Sequences]]:
-        for tokens in split(texts).pieces(PIECE_TOKENS):
-            yield tokens, self.columns(tokens)
+_GROUP_CHARACTERS = 400_000
 
 
 class Tagger:
@@ -67,18 +32,20 @@ class Tagger:
             raise TroubletagError("the bundle holds no entity model yet; run `troubletag train` on it")
         self.bundle = bundle
         self.min_confidence = min_confidence
-        *earlier, (_, last) = bundle.sections("crf").items()
-        self._pipeline = Pipeline(bundle.with_sections("crf", dict(earlier)))
-        self._decoder = Decoder(Weights.from_section(last))
+        final = Weights.from_section([*bundle.sections("crf").values()][-1])
+        self.pipeline = Pipeline(bundle, columns_read(final.templates))
+        self.decoder = Decoder(final)
+        catalog = bundle.sections("catalog").get("names")
+        self._catalog = Catalog.from_section(catalog) if catalog else Catalog([])
         self._lock = Lock()
 
     def tag(self, texts: Iterable[str | None]) -> list[list[Entity]]:
         """The entities of each text. None has none."""
         if isinstance(texts, str):
             raise TypeError("tag takes a list of texts; for one text, call tag([text])[0]")
-        texts = ["" if text is None else text for text in texts]
-        found: list[list[Entity]] = [[] for _ in texts]
-        for owners, fields in self._find(texts):
+        strings = ["" if text is None else text for text in texts]
+        found: list[list[Entity]] = [[] for _ in strings]
+        for owners, fields in self._find(strings):
             plain = [field.tolist() if isinstance(field, np.ndarray) else field for field in fields]
             for owner, entity in zip(owners.tolist(), map(Entity, *plain), strict=True):
                 found[owner].append(entity)
@@ -95,47 +62,44 @@ class Tagger:
         offsets = np.concatenate(owners).searchsorted(np.arange(len(texts) + 1)).astype(np.int32)
         return pa.ListArray.from_arrays(offsets, pa.concat_arrays(entities), ENTITIES)
 
-    def _find(self, texts: list[str]) -> Iterator[tuple[np.ndarray, list]]:
+    def _find(self, texts: list[str]) -> Iterator[tuple[np.ndarray, list[Any]]]:
         """Piece by piece: the index of each entity's text, and a column for each field of `Entity`."""
         with self._lock:
             for first, group in _groups(texts):
-                for tokens, sequences in self._pipeline.run(group):
-                    spans = self._decoder.spans(sequences)
-                    if not spans.labels:
-                        continue
-                    starts, ends = tokens.starts[spans.firsts], tokens.ends[spans.lasts - 1]
-                    mentions = [
-                        tokens.joined[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
-                    ]
-                    owners = tokens.text_of(starts)
-                    origins = tokens.text_starts[owners]
-                    yield (
-                        owners + first,
-                        [
-                            starts - origins,
-                            ends - origins,
-                            mentions,
-                            spans.labels,
-                            spans.probabilities,
-                            mentions,
-                            [None] * len(mentions),
-                        ],
-                    )
+                for tokens, sequences in self.pipeline.run(group):
+                    spans = self.decoder.spans(sequences, self.min_confidence)
+                    if spans.labels:
+                        owners, fields = self._entities(tokens, spans)
+                        yield owners + first, fields
+
+    def _entities(self, tokens: Tokens, spans: Spans) -> tuple[np.ndarray, list[Any]]:
+        starts, ends = tokens.starts[spans.firsts], tokens.ends[spans.lasts - 1]
+        mentions = tokens.slices(starts, ends)
+        names, versions = self._catalog.resolve(mentions, spans.labels, tokens.joined, ends.tolist())
+        owners = tokens.text_of(starts)
+        origins = tokens.text_starts[owners]
+        return owners, [
+            starts - origins,
+            ends - origins,
+            mentions,
+            spans.labels,
+            spans.probabilities,
+            names,
+            versions,
+        ]
 
 
 def load(uri: str | Path | None = None, *, min_confidence: float = 0.0) -> Tagger:
     """A tagger for the bundle at a path or `s3://` URI, or for the default one."""
-    return Tagger(Bundle.from_bytes(read_bundle(uri)), min_confidence)
+    return Tagger(open_bundle(uri), min_confidence)
+
+
+def open_bundle(uri: str | Path | None) -> Bundle:
+    return Bundle.from_bytes(read_bundle(uri))
 
 
 def read_bundle(uri: str | Path | None) -> bytes:
     return (files("ner") / "default.bundle").read_bytes() if uri is None else storage.read(str(uri))
-
-
-def _decoders(bundle: Bundle, kind: str) -> list[tuple[Table, Decoder]]:
-    """Each model's tags become a column with the model's name."""
-    decoders = {name: Decoder(Weights.from_section(each)) for name, each in bundle.sections(kind).items()}
-    return [(Table.of({name: decoder.labels}), decoder) for name, decoder in decoders.items()]
 
 
 def _groups(texts: list[str]) -> Iterator[tuple[int, list[str]]]:

@@ -1,12 +1,14 @@
-"""The `troubletag` command. Each subcommand imports what it needs when it runs, which keeps `--help` quick."""
+"""The `troubletag` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
 
 import sys
 
 import typer
 
+from ner.cli import dictionary, training
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
 from ner.cli.tag import tag
+from ner.cli.text import text
 from ner.errors import TroubletagError
 
 app = typer.Typer(
@@ -23,8 +25,20 @@ def _subcommands_only() -> None:
 
 
 app.command()(tag)
+app.command()(text)
 app.command()(crawl)
 app.command()(extract)
+app.add_typer(dictionary.app, name="dictionary", rich_help_panel="Training")
+for command in (
+    training.preprocess,
+    training.cluster,
+    training.autolabel,
+    training.train,
+    training.evaluate,
+    training.train_pos,
+    training.restore_labels,
+):
+    app.command(rich_help_panel="Training")(command)
 
 
 def main(*subcommand: str) -> None:

@@ -69,9 +69,9 @@ def slot_of(index: Hashes, key: np.uint64) -> int:
 
 
 @kernel
-def find(index: Hashes, key: np.uint64) -> np.int64:
+def find(index: Hashes, key: np.uint64) -> int:
     """The key's number, or 0."""
-    return np.int64(index[slot_of(index, key), 1])
+    return np.int64(index[slot_of(index, key), 1])  # type: ignore[return-value]
 
 
 @kernel

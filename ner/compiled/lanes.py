@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from ner.compiled import Floats
+
+intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -90,9 +92,14 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
+def _smaller(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
 add = _lane_by_lane(ir.IRBuilder.fadd)
 multiply = _lane_by_lane(ir.IRBuilder.fmul)
 maximum = _lane_by_lane(_larger)
+minimum = _lane_by_lane(_smaller)
 
 
 @intrinsic

@@ -16,11 +16,12 @@ from ner.text.spelling import LOWERED
 if TYPE_CHECKING:
     from pygtrie import Trie
 
-# By class, a Trie from a name's lower-cased tokens to whether it is also an ordinary word.
+# By class, a Trie from a name's lower-cased tokens to its trust.
 Tries = Mapping[str, "Trie"]
 
-MARKS = ("O", "B", "I", "B?", "I?")  # A question mark is for ambiguous names.
-_SURE, _AMBIGUOUS = MARKS.index("B"), MARKS.index("B?")
+# How far a match can be trusted. It is written after the match's B or I.
+WELL_KNOWN, AMBIGUOUS, LISTED = "", "?", "~"
+MARKS = ("O", *(place + trust for trust in (WELL_KNOWN, AMBIGUOUS, LISTED) for place in "BI"))
 _CLASSES, _MARK_COUNT = len(LABELS), len(MARKS)
 
 # Row `id - 1` holds the marks that a match id stands for, one for each class.
@@ -32,14 +33,14 @@ MATCHES = Table.of(
 
 
 def flatten(tries: Tries) -> Section:
-    """A node is known by the hash of the path to it, and holds the mark of each class's name that ends there."""
+    """A node is known by the hash of its path, and holds the mark of each class's name that ends there."""
     names = {label: sorted(tries[label].items()) if label in tries else [] for label in LABELS}
     nodes: dict[tuple[str, ...], list[int]] = {}
     for place, label in enumerate(LABELS):
-        for name, ambiguous in names[label]:
+        for name, trust in names[label]:
             for length in range(1, len(name) + 1):
                 nodes.setdefault(name[:length], [0] * _CLASSES)
-            nodes[name][place] = _AMBIGUOUS if ambiguous else _SURE
+            nodes[name][place] = MARKS.index("B" + trust)
     keys = np.empty(len(nodes), np.uint64)
     words = hash_strings(word for path in nodes for word in path)
     _hash_paths(words, np.array(list(map(len, nodes)), np.int32), keys)
@@ -50,7 +51,14 @@ def flatten(tries: Tries) -> Section:
 def unflatten(section: Section) -> dict[str, "Trie"]:
     from pygtrie import Trie  # Tagging never needs it.
 
-    return {label: Trie(names) for label, names in unpack_json(section.arrays["names"]).items()}
+    return {
+        label: Trie((tuple(key), trust) for key, trust in names)
+        for label, names in unpack_json(section.arrays["names"]).items()
+    }
+
+
+def listed_keys(section: Section) -> set[tuple[str, ...]]:
+    return {tuple(key) for names in unpack_json(section.arrays["names"]).values() for key, _ in names}
 
 
 class Matcher:
@@ -98,8 +106,8 @@ def _match(
                     break
                 for place in range(_CLASSES):
                     mark, held = endings[node, place], marks[start, place]
-                    # A longer name replaces a shorter one from the same start, but none starts inside another.
-                    if mark and held != _SURE + 1 and held != _AMBIGUOUS + 1:
+                    # A longer name replaces a shorter one, but none starts inside another.
+                    if mark and (held == 0 or held % 2):  # O or a B.
                         marks[start, place] = mark
                         for inside in range(start + 1, end + 1):
                             marks[inside, place] = mark + 1

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 import pycrfsuite
@@ -12,6 +13,13 @@ from ner.errors import TroubletagError
 from ner.model.templates import feature_keys, parse
 from ner.model.weights import Weights
 from ner.text.columns import Sequences
+
+
+class CrfOptions(NamedTuple):
+    l1: float = 0.1
+    l2: float = 0.5
+    iterations: int = 150
+    min_count: int = 0  # A feature met with a label less often gets no weight for it.
 
 
 def attributes(templates: Sequence[str], sequences: Sequences) -> Iterator[list[list[bytes]]]:
@@ -41,23 +49,22 @@ class CrfTrainer:
                     features, [self._ids.setdefault(each, str(len(self._ids))) for each in labels]
                 )
 
-    def fit(self, *, l1: float = 0.05, l2: float = 0.1, iterations: int = 150, min_count: int = 0) -> Weights:
-        """Features met with a label fewer than `min_count` times get no weight for it."""
+    def fit(self, options: CrfOptions | None = None) -> Weights:
         with TemporaryDirectory() as folder:
             path = Path(folder) / "model.crfsuite"
-            self.write(path, l1=l1, l2=l2, iterations=iterations, min_count=min_count)
+            self.write(path, options or CrfOptions())
             return self.read(path)
 
-    def write(self, path: Path, *, l1: float, l2: float, iterations: int, min_count: int) -> None:
+    def write(self, path: Path, options: CrfOptions) -> None:
         """Fit, and save CRFsuite's own model file. Its labels are indexes into `Weights.labels`."""
         if not self._ids:
             raise TroubletagError("there is nothing to train on: no labelled sequence has a token")
         self._trainer.set_params(
             {
-                "c1": l1,
-                "c2": l2,
-                "max_iterations": iterations,
-                "feature.minfreq": min_count,
+                "c1": options.l1,
+                "c2": options.l2,
+                "max_iterations": options.iterations,
+                "feature.minfreq": options.min_count,
                 "feature.possible_transitions": True,
             }
         )

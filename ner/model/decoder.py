@@ -1,6 +1,5 @@
 """The compiled decoder: labels, spans and probabilities for any `Weights`."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +34,11 @@ class Decoder:
         self._begins = np.array([label.startswith("B-") for label in self.labels])
         self._classes = np.array([label[2:] for label in self.labels], object)
         self._continuations = iob.continuations(self.labels)
-        self._room = np.zeros((3, 0, self._transitions.shape[1]), np.float32)
+        self._scratch = np.zeros((3, 0, self._transitions.shape[1]), np.float32)
 
     def tags(self, sequences: Sequences) -> list[list[str]]:
         """The best labels of each sequence."""
-        tags = [self.labels[label] for label in self.best_path(sequences).tolist()]
-        return [tags[first:last] for first, last in pairwise(sequences.bounds.tolist())]
+        return sequences.per_sequence([self.labels[label] for label in self.best_path(sequences).tolist()])
 
     def best_path(self, sequences: Sequences) -> Ints:
         """Each token's index into `labels`."""
@@ -52,7 +50,7 @@ class Decoder:
         paths.greedy(self._scorer.scores(sequences), sequences.bounds, self._transitions, path)
         return path
 
-    def spans(self, sequences: Sequences) -> Spans:
+    def spans(self, sequences: Sequences, min_probability: float = 0.0) -> Spans:
         """The IOB2 spans on the best path."""
         scores, bounds = self._scorer.scores(sequences), sequences.bounds
         path = self._viterbi(scores, bounds)
@@ -60,26 +58,30 @@ class Decoder:
         spans = spans[: iob.scan_spans(path, self._begins, self._continuations, spans)]
         probabilities = np.empty(len(spans), np.float32)
         paths.span_probabilities(
-            scores, bounds, *self._odds, self._room, path, self._continuations, spans, probabilities
+            scores, bounds, *self._odds, self._room(scores), path, self._continuations, spans, probabilities
         )
+        if min_probability:
+            sure = probabilities.astype(float) >= min_probability
+            spans, probabilities = spans[sure], probabilities[sure]
         firsts, lasts = spans.T
         return Spans(firsts, lasts, self._classes[path[firsts]].tolist(), probabilities)
 
     def marginals(self, sequences: Sequences) -> Floats:
         """[token, label]: the probability of each label."""
         scores = self._scorer.scores(sequences)
-        emitted, forward, backward = np.zeros((3, *scores.shape), np.float32)
-        for first, last in pairwise(sequences.bounds.tolist()):
-            rows = slice(first, last)
-            paths.forward_backward(scores[rows], *self._odds, emitted[rows], forward[rows], backward[rows])
-        return (forward * backward)[:, : len(self.labels)]
+        paths.marginals_in_place(scores, sequences.bounds, *self._odds, self._room(scores))
+        return scores[:, : len(self.labels)]
 
     def _viterbi(self, scores: Floats, bounds: Ints) -> Ints:
-        if len(scores) > self._room.shape[1]:
-            self._room = np.zeros((3, *scores.shape), np.float32)
         path = np.empty(len(scores), np.int32)
-        paths.viterbi(scores, bounds, self._transitions, self._arrivals, self._room[1], path)
+        paths.viterbi(scores, bounds, self._transitions, self._arrivals, self._room(scores)[1], path)
         return path
+
+    def _room(self, scores: Floats) -> Floats:
+        """Three scratch arrays as large as `scores`. Kernels touch only what one sequence needs."""
+        if len(scores) > self._scratch.shape[1]:
+            self._scratch = score_rows(3 * len(scores), scores.shape[1]).reshape(3, *scores.shape)
+        return self._scratch
 
 
 def _padded(matrix: np.ndarray) -> Floats:

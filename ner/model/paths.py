@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ner.compiled import Floats, Ints, kernel
-from ner.compiled.lanes import LANES, add, load, maximum, multiply, peak, spread, store
+from ner.compiled.lanes import LANES, add, load, maximum, minimum, multiply, peak, spread, store
 
 _FAINTEST = np.float32(-30)  # Keeps products of probabilities clear of underflow.
 
@@ -69,7 +69,8 @@ def forward_backward(
     """
     labels, width = len(transitions) - 1, scores.shape[1]
     for step in range(len(scores)):
-        _exponentiate(scores[step], labels, emitted[step])
+        _exponentiate(scores, labels, step, emitted)
+    for step in range(len(scores)):
         for lane in range(0, width, LANES):
             inflow = load(transitions, labels, lane) if step == 0 else spread(0)
             for previous in range(labels if step else 0):
@@ -95,12 +96,33 @@ def forward_backward(
 
 
 @kernel
-def _exponentiate(scores: Floats, labels: int, into: Floats) -> None:
-    top = scores[0]
+def _exponentiate(scores: Floats, labels: int, step: int, into: Floats) -> None:
+    """`exp(scores[step] - max(scores[step]))`, as `exp(x / 64) ** 64`, for which a short series will do."""
+    top = scores[step, 0]
     for label in range(1, labels):
-        top = max(top, scores[label])
-    for label in range(labels):
-        into[label] = math.exp(max(scores[label] - top, _FAINTEST))
+        top = max(top, scores[step, label])
+    for lane in range(0, scores.shape[1], LANES):
+        below = minimum(maximum(add(load(scores, step, lane), spread(-top)), spread(_FAINTEST)), spread(0))
+        power = spread(1)
+        for term in range(7, 0, -1):
+            power = add(spread(1), multiply(power, multiply(below, spread(1 / 64 / term))))
+        for _ in range(6):
+            power = multiply(power, power)
+        store(into, step, lane, power)
+
+
+@kernel
+def marginals_in_place(
+    scores: Floats, bounds: Ints, transitions: Floats, arrivals: Floats, room: Floats
+) -> None:
+    """Replace each label's score by its probability."""
+    emitted, forward, backward = room[0], room[1], room[2]
+    for sequence in range(len(bounds) - 1):
+        own = scores[bounds[sequence] : bounds[sequence + 1]]
+        forward_backward(own, transitions, arrivals, emitted, forward, backward)
+        for step in range(len(own)):
+            for lane in range(0, own.shape[1], LANES):
+                store(own, step, lane, multiply(load(forward, step, lane), load(backward, step, lane)))
 
 
 @kernel

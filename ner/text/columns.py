@@ -6,13 +6,16 @@ each such thing, and a token only holds its row's id. A model then scores each r
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from ner.compiled import Hashes, Ints
 from ner.compiled.hashing import hash_strings
 from ner.errors import TroubletagError
+
+Item = TypeVar("Item")
 
 OUTSIDE = 0  # In every table, the id of what lies past either end of a sequence.
 
@@ -58,9 +61,16 @@ class Sequences:
         ids = [id_of.setdefault(value, len(id_of) + 1) for value in chain.from_iterable(column)]
         self.ids[Table.of({name: list(id_of)})] = np.array(ids, np.int32)
 
+    def per_sequence(self, values: list[Item]) -> list[list[Item]]:
+        """Cut a value for each token into a list for each sequence."""
+        return [values[first:last] for first, last in pairwise(self.bounds.tolist())]
+
     def check_shape(self, column: Sequence[Sequence[str]], what: str) -> None:
         if list(map(len, column)) != np.diff(self.bounds).tolist():
             raise TroubletagError(f"{what} must have one value for each token of each sequence")
+
+    def ids_in(self, column: str) -> Ints:
+        return self.ids[self.table_with(column)]
 
     def table_with(self, column: str) -> Table:
         for table in self.ids:

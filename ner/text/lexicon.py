@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ner.bundle import Section, pack_json, unpack_json
+from ner.bundle import Bundle, Section, pack_json, unpack_json
 from ner.compiled import Hashes, Ints, kernel
 from ner.text.spelling import SPELLING_COLUMNS, spell
 from ner.text.split import presplit
@@ -15,7 +15,7 @@ UNKNOWN = "<unknown>"
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Gives `values[codes[i]]` to a word whose spelling column `key` is `keys[i]`, and `UNKNOWN` to others."""
+    """Gives `values[codes[i]]` to a word whose spelling column `key` is `keys[i]`, else `UNKNOWN`."""
 
     key: str
     keys: Hashes
@@ -37,6 +37,12 @@ class Lexicon:
         codes = np.array([code_of[entries[each]] for each in keys], np.int32)
         return cls(key, np.array(keys, np.uint64), codes, values)
 
+    def look_up(self, words: Sequence[str]) -> list[str]:
+        keys = keys_of(words, self.key)
+        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        codes = np.where(self.keys[places] == keys, self.codes[places], -1)
+        return np.array([*self.values, UNKNOWN], object)[codes].tolist()
+
     def to_section(self) -> Section:
         return Section(
             {"key": self.key}, {"keys": self.keys, "codes": self.codes, "values": pack_json(self.values)}
@@ -46,6 +52,12 @@ class Lexicon:
     def from_section(cls, section: Section) -> "Lexicon":
         arrays = section.arrays
         return cls(section.meta["key"], arrays["keys"], arrays["codes"], unpack_json(arrays["values"]))
+
+
+def with_lexicons(bundle: Bundle, lexicons: Mapping[str, Lexicon]) -> Bundle:
+    """A copy of the bundle that has these columns too, in place of any with their names."""
+    sections = {name: lexicon.to_section() for name, lexicon in lexicons.items()}
+    return bundle.with_sections("lexicon", bundle.sections("lexicon") | sections)
 
 
 def keys_of(words: Sequence[str], column: str) -> Hashes:

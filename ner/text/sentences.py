@@ -103,4 +103,4 @@ def _is_wrapped(text: Ints, starts: Ints, ends: Ints, line: int, token: int) -> 
         return False
     if kind_of(text[ends[token]]) == SYMBOL and not is_one_of(text[ends[token]], _PROSE_MARKS):
         return False  # `usb1:` and `me@host:~$` start lines of output.
-    return kind_of(following) != UPPER or kind_of(last) == LOWER or last == ord(",")
+    return kind_of(following) != UPPER or kind_of(last) >= LOWER or last == ord(",")

@@ -23,11 +23,12 @@ class Tokens(NamedTuple):
     ends: Ints
     bounds: Ints  # Sentence `i` is tokens `bounds[i] : bounds[i + 1]`.
 
+    def slices(self, starts: Ints, ends: Ints) -> list[str]:
+        joined = self.joined
+        return [joined[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
     def words(self) -> list[str]:
-        return [
-            self.joined[start:end]
-            for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        ]
+        return self.slices(self.starts, self.ends)
 
     def sentences(self) -> list[list[str]]:
         words = self.words()

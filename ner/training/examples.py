@@ -11,6 +11,8 @@ from ner import storage
 from ner.errors import TroubletagError
 from ner.text.split import Tokens
 
+_MARK = re.compile(r"\{([A-Z_]+):([^{}\s](?:[^{}]*[^{}\s])?)\}")
+
 
 class Span(NamedTuple):
     start: int
@@ -21,21 +23,30 @@ class Span(NamedTuple):
 class Example(NamedTuple):
     text: str
     spans: list[Span]
-    id: str = ""
+    id: str = ""  # What precedes an `@` names the post, for sentences cut from one.
 
 
 def read_examples(patterns: Iterable[str]) -> list[Example]:
-    """From JSON Lines with `text` and `entities`, or from `.conll` files with a token and its tag a line."""
+    """From JSON Lines, from `.conll` with a token and its tag a line, or from `.txt` with `{LABEL:marks}`."""
     examples: list[Example] = []
     for file in (file for pattern in patterns for file in storage.find(pattern)):
         try:
             lines = storage.read(file).decode("utf-8-sig").split("\n")
         except UnicodeDecodeError as error:
             raise TroubletagError(f"{file.uri} is not UTF-8 text; save it as that") from error
-        examples += (_from_conll if file.uri.lower().endswith(".conll") else _from_json_lines)(
+        suffix = file.uri.rpartition(".")[2].lower()
+        examples += {"conll": _from_conll, "txt": _from_marked_text}.get(suffix, _from_json_lines)(
             lines, file.uri
         )
     return examples
+
+
+def to_json_lines(examples: Iterable[Example]) -> bytes:
+    records = (
+        {"id": each.id, "text": each.text, "entities": [span._asdict() for span in each.spans]}
+        for each in examples
+    )
+    return b"".join(orjson.dumps(record) + b"\n" for record in records)
 
 
 def _from_json_lines(lines: list[str], uri: str) -> Iterator[Example]:
@@ -44,7 +55,7 @@ def _from_json_lines(lines: list[str], uri: str) -> Iterator[Example]:
             try:
                 record = orjson.loads(line)
                 spans = sorted(Span(each["start"], each["end"], each["label"]) for each in record["entities"])
-                yield _checked(Example(record["text"], spans, str(record.get("id", f"{uri}:{number}"))))
+                yield _checked(Example(record["text"], spans, str(record.get("id", ""))))
             except KeyError as error:
                 raise TroubletagError(f"{uri}, line {number}: the field {error} is missing") from error
             except (TypeError, ValueError) as error:
@@ -65,6 +76,16 @@ def _checked(example: Example) -> Example:
     return example._replace(spans=spans)
 
 
+def _from_marked_text(lines: list[str], uri: str) -> Iterator[Example]:
+    for line in filter(None, map(str.strip, lines)):
+        text, *marked = _MARK.split(line)
+        spans = []
+        for label, name, rest in zip(marked[::3], marked[1::3], marked[2::3], strict=True):
+            spans.append(Span(len(text), len(text) + len(name), label))
+            text += name + rest
+        yield Example(text, spans)
+
+
 def _from_conll(lines: list[str], uri: str) -> Iterator[Example]:
     rows: list[list[str]] = []
     for number, line in enumerate([*lines, ""], 1):
@@ -74,9 +95,7 @@ def _from_conll(lines: list[str], uri: str) -> Iterator[Example]:
                 raise TroubletagError(f"{uri}, line {number}: expected a token and then O, B-X or I-X")
             rows.append(fields)
         elif rows:
-            yield example_of([row[0] for row in rows], [row[-1] for row in rows])._replace(
-                id=f"{uri}:{number}"
-            )
+            yield example_of([row[0] for row in rows], [row[-1] for row in rows])
             rows = []
 
 

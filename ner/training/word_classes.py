@@ -1,6 +1,7 @@
 """Cluster words by the company that they keep, so that what is learned of one name holds for its like."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -8,14 +9,41 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from ner.text.characters import lower
 from ner.text.lexicon import Lexicon
 
 CLASS_COUNTS = (64, 256, 1024)
-MOST_WORDS = 60_000
+MOST_WORDS = 100_000
 MOST_NEIGHBOURS = 4_000  # Only the commonest words count as company.
-FEWEST_USES = 3
+FEWEST_USES = 2
+FEWEST_USES_FOR_A_CLASS = 3
 _OFFSETS = (-2, -1, 1, 2)
 _DIMENSIONS = 100
+
+
+def usage_lexicon(counts: Mapping[str, Sequence[int]]) -> Lexicon:
+    """From each word's uses, those past a sentence's first word, and those among them with a capital.
+
+    A word that the lexicon lacks is one that the corpus hardly knows: a typo, a nickname or a new product.
+    """
+    return Lexicon.of(
+        {
+            word: f"{min((uses.bit_length() - 1) // 2, 4)} {int(4 * (capitals + 0.5) / (inside + 1))}"
+            for word, (uses, inside, capitals) in counts.items()
+        }
+    )
+
+
+def count_uses(sentences: Iterable[Sequence[str]]) -> dict[str, list[int]]:
+    """As `usage_lexicon` takes them."""
+    counts: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    forms = Counter((word, place > 0) for words in sentences for place, word in enumerate(words))
+    for (word, inside), count in forms.items():
+        entry = counts[lower(word)]
+        entry[0] += count
+        entry[1] += count * inside
+        entry[2] += count * (inside and word[0].isupper())
+    return counts
 
 
 def count_neighbours(sentences: Sequence[Sequence[str]], id_of: Mapping[str, int]) -> sparse.csr_array:
@@ -24,7 +52,11 @@ def count_neighbours(sentences: Sequence[Sequence[str]], id_of: Mapping[str, int
     ids = np.array(
         [
             *edge,
-            *(each for words in sentences for each in [*(id_of.get(word, rare) for word in words), *edge]),
+            *(
+                each
+                for words in sentences
+                for each in [*(id_of.get(lower(word), rare) for word in words), *edge]
+            ),
         ]
     )
     width = MOST_NEIGHBOURS + 2

@@ -1,1 +1,1 @@
-"""The training jobs. Each reads the last one's Parquet: preprocess, then cluster and autolabel, then train."""
+"""The training jobs. Each reads the last one's Parquet: preprocess, cluster, autolabel, train."""

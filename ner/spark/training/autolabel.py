@@ -9,13 +9,15 @@ import pyarrow as pa
 
 from ner import storage
 from ner.bundle import Bundle
+from ner.dictionary.matching import MATCHES
 from ner.errors import TroubletagError
+from ner.pipeline import Pipeline
 from ner.settings import Settings
 from ner.spark.broadcast import SharedBundle
 from ner.spark.session import check_executors, session
 from ner.spark.tasks import Progress, run, silent
 from ner.spark.training.datasets import AUTOLABELLED, SENTENCES, count_rows, read_batches
-from ner.tagger import Pipeline, read_bundle
+from ner.tagger import read_bundle
 from ner.training.autolabel import autolabel
 
 
@@ -62,7 +64,7 @@ class _Labeller:
         return AUTOLABELLED.write(self.output, number, self._label(part, chosen))
 
     def _label(self, part: str, chosen: np.ndarray) -> Iterator[pa.RecordBatch]:
-        pipeline = Pipeline(self.shared.bundle().with_sections("crf", {}).with_sections("pos", {}))
+        pipeline = Pipeline(self.shared.bundle(), MATCHES.columns)
         for batch in read_batches(part, AUTOLABELLED.schema.names[:-1]):
             sample, chosen = batch.filter(chosen[: len(batch)]), chosen[len(batch) :]
             tags = autolabel(pipeline, sample["tokens"].to_pylist())

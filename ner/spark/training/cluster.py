@@ -1,9 +1,11 @@
 """Learn word classes from preprocessed sentences. Executors count, and the driver clusters the counts."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from operator import add
+
+from scipy import sparse
 
 from ner.bundle import Bundle
 from ner.errors import TroubletagError
@@ -11,7 +13,6 @@ from ner.settings import Settings
 from ner.spark.session import check_executors, session
 from ner.spark.tasks import spread
 from ner.spark.training.datasets import SENTENCES, read_batches
-from ner.text.characters import lower
 from ner.text.lexicon import with_lexicons
 from ner.training import word_classes
 
@@ -23,26 +24,32 @@ def cluster_words(sentences: str, bundle: Bundle, settings: Settings) -> Bundle:
         raise TroubletagError(f"{sentences} holds no sentences")
     with session(conf=settings.spark.properties) as spark:
         check_executors(spark, SENTENCES.folder(sentences), parts)
-        counted = spread(spark, parts).flatMap(_word_counts).reduceByKey(add)
-        commonest = counted.takeOrdered(word_classes.MOST_WORDS, key=lambda entry: (-entry[1], entry[0]))
-        words = [word for word, count in commonest if count >= word_classes.FEWEST_USES]
+        counted = spread(spark, parts).flatMap(_count_uses).reduceByKey(_add_uses)
+        frequent = counted.filter(lambda entry: entry[1][0] >= word_classes.FEWEST_USES)
+        uses = dict(frequent.takeOrdered(word_classes.MOST_WORDS, key=lambda entry: (-entry[1][0], entry[0])))
+        words = [word for word, counts in uses.items() if counts[0] >= word_classes.FEWEST_USES_FOR_A_CLASS]
         if len(words) < 2:
             raise TroubletagError(f"{sentences} has too few repeated words to cluster; give a larger corpus")
-        neighbours = spread(spark, parts).map(partial(_neighbour_counts, words=words)).treeReduce(add)
-    bundle = with_lexicons(bundle.with_sections("crf", {}), word_classes.cluster(words, neighbours))
-    return bundle.with_note("word classes", words=len(words))
+        neighbours = spread(spark, parts).map(partial(_count_neighbours, words=words)).treeReduce(add)
+    lexicons = word_classes.cluster(words, neighbours) | {"usage": word_classes.usage_lexicon(uses)}
+    return with_lexicons(bundle.with_sections("crf", {}), lexicons).with_note(
+        "word classes", words=len(words)
+    )
 
 
-def _lowered(part: str) -> Iterator[list[list[str]]]:
-    for batch in read_batches(part, ["tokens"]):
-        yield [list(map(lower, words)) for words in batch["tokens"].to_pylist()]
+def _batches(part: str) -> Iterator[list[list[str]]]:
+    return (batch["tokens"].to_pylist() for batch in read_batches(part, ["tokens"]))
 
 
-def _word_counts(part: str) -> list[tuple[str, int]]:
-    return list(Counter(word for batch in _lowered(part) for words in batch for word in words).items())
+def _count_uses(part: str) -> list[tuple[str, list[int]]]:
+    return list(word_classes.count_uses(chain.from_iterable(_batches(part))).items())
 
 
-def _neighbour_counts(part: str, words: list[str]) -> object:
+def _add_uses(left: list[int], right: list[int]) -> list[int]:
+    return list(map(add, left, right))
+
+
+def _count_neighbours(part: str, words: list[str]) -> sparse.csr_array:
     id_of = {word: index for index, word in enumerate(words)}
-    counts = (word_classes.count_neighbours(batch, id_of) for batch in _lowered(part))
+    counts = (word_classes.count_neighbours(batch, id_of) for batch in _batches(part))
     return sum(counts, word_classes.count_neighbours([], id_of))

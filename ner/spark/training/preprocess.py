@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ner import storage
 from ner.bundle import Bundle
 from ner.errors import TroubletagError
+from ner.pipeline import Pipeline
 from ner.settings import Settings
 from ner.sources import Reader
 from ner.spark.broadcast import SharedBundle
@@ -20,7 +21,7 @@ from ner.spark.staging import Staging
 from ner.spark.tasks import Progress, run, silent
 from ner.spark.training.datasets import SENTENCES
 from ner.storage.units import Piece
-from ner.tagger import Pipeline, read_bundle
+from ner.tagger import read_bundle
 from ner.text.lexicon import Lexicon
 
 
@@ -42,7 +43,7 @@ def preprocess(
 ) -> Counts:
     """`exclude` names a file with the ids of posts to leave out, one a line."""
     bundle = read_bundle(model)
-    Pipeline(Bundle.from_bytes(bundle))  # Refuses an unfit bundle before any work.
+    Pipeline(Bundle.from_bytes(bundle), ["pos", "lemma"])  # Refuses an unfit bundle before any work.
     excluded = storage.read(exclude).decode("utf-8-sig").splitlines() if exclude else []
     folder = SENTENCES.folder(output)
     reader = Reader(settings.read, read_file=storage.read)
@@ -85,7 +86,7 @@ class _Splitter:
 
 
 def _sentences(batches: list[pa.RecordBatch], bundle: Bundle) -> Iterator[pa.RecordBatch]:
-    pipeline = Pipeline(bundle.with_sections("crf", {}).with_sections("dictionary", {}))
+    pipeline = Pipeline(bundle, ["pos"])
     tags = pa.array(bundle.sections("pos")["pos"].meta["labels"])
     lemmas = Lexicon.from_section(bundle.sections("lexicon")["lemma"])
     for posts in batches:
@@ -101,7 +102,7 @@ def _sentences(batches: list[pa.RecordBatch], bundle: Bundle) -> Iterator[pa.Rec
             of_token = [
                 pa.array(words, pa.string()),
                 tokens.starts - np.repeat(starts, np.diff(tokens.bounds)),
-                tags.take(sequences.ids[sequences.table_with("pos")] - 1),
+                tags.take(sequences.ids_in("pos") - 1),
                 pa.array(lemmas.look_up(words), pa.string()),
             ]
             lists = [pa.ListArray.from_arrays(tokens.bounds, column) for column in of_token]
