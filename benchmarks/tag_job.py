@@ -29,9 +29,7 @@ def main() -> None:
         rate = first.totals.posts / first.seconds
         print(f"First run        {first.seconds:8.1f} s  {first.totals.posts:,} posts, {rate:,.0f} a second")
         again = tag_corpus(arguments.inputs, output)
-        print(
-            f"Unchanged rerun  {again.seconds:8.1f} s  {again.parts_written} of {first.parts_written} parts written"
-        )
+        print(f"Unchanged rerun  {again.seconds:8.1f} s  {again.parts_written} parts written")
         workers = run(spark, peak_megabytes, range(8 * spark.sparkContext.defaultParallelism))
         print(f"Largest worker   {max(workers):8.0f} MB")
         print(f"Driver           {peak_megabytes():8.0f} MB")

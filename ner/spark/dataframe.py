@@ -36,14 +36,17 @@ def tag(
     shared = SharedBundle.send(df.sparkSession, read_bundle(model))
     position = df.columns.index(column)
     kept = [index for index, name in enumerate(df.columns) if name.lower() != output_column.lower()]
+    fields = [*(df.schema[index] for index in kept), StructField(output_column, from_arrow_type(ENTITIES))]
+    names = [field.name for field in fields]
 
     def add_entities(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             entities = shared.tagger(min_confidence).tag_arrow(_as_collected(batch[position]))
-            yield batch.select(kept).append_column(output_column, entities)
+            yield pa.record_batch([*batch.select(kept).columns, entities], names=names)
 
-    fields = [*(df.schema[index] for index in kept), StructField(output_column, from_arrow_type(ENTITIES))]
-    return df.mapInArrow(add_entities, StructType(fields))
+    # mapInArrow looks its input up by name, and trips over names that repeat or hold a dot.
+    numbered = df.toDF(*(f"column{index}" for index in range(len(df.columns))))
+    return numbered.mapInArrow(add_entities, StructType(fields))
 
 
 def _as_collected(texts: pa.Array) -> pa.Array:

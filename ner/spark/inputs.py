@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -72,8 +72,12 @@ class Inputs:
         """A file that must be staged counts as one piece until it has been."""
         cuts = {file: Cut(1, 0, file.size * _compression(file)) for file in files}
         big = [file for file, cut in cuts.items() if cut.weight > 1.5 * self.unit_bytes]
-        with ThreadPoolExecutor(8) as pool:  # On S3, a look at each file's start is mostly waiting.
-            return cuts | dict(zip(big, pool.map(self._cut_big, big), strict=True))
+        return cuts | self._cut_all_big(big)
+
+    def review(self, cuts: Mapping[File, Cut]) -> dict[File, Cut]:
+        """Cuts from an earlier run, but staged where other options, such as an encoding, rule out ranges."""
+        ranged = [file for file, cut in cuts.items() if cut.pieces > 1 and not cut.staged]
+        return {**cuts, **{file: cut for file, cut in self._cut_all_big(ranged).items() if cut.staged}}
 
     def plan(self, spark: SparkSession, files: list[File], progress: Progress = silent) -> list[list[Piece]]:
         """Units for a job that reads everything afresh. Call `staging.clear` when it is done."""
@@ -87,6 +91,10 @@ class Inputs:
         for piece in unit:
             for batch in self.staging.read(piece) if piece.cut.staged else self._read_range(piece):
                 yield piece.file.uri, batch
+
+    def _cut_all_big(self, files: list[File]) -> dict[File, Cut]:
+        with ThreadPoolExecutor(8) as pool:  # On S3, a look at each file's start is mostly waiting.
+            return dict(zip(files, pool.map(self._cut_big, files), strict=True))
 
     def _cut_big(self, file: File) -> Cut:
         with storage.open(file) as stream:

@@ -1,5 +1,6 @@
 """Starting Spark, and checking that Java and the executors are fit for the work."""
 
+import logging
 import os
 import re
 import shutil
@@ -23,6 +24,7 @@ from ner.errors import TroubletagError
 EXECUTOR_PACKAGES = ("ner", "numba", "numpy", "pyarrow", "pydantic", "orjson", "lxml")
 INPUTS_PROBED = 10
 LOG_SETTINGS = Path(__file__).with_name("log4j2.properties")
+_REMOTE_FAULT = re.compile(r"^\s*ner\.[\w.]+\.(?:TroubletagError|Conflict): (.+)", re.MULTILINE)
 
 
 @contextmanager
@@ -38,9 +40,9 @@ def session(master: str | None = None, conf: Mapping[str, object] | None = None)
     except TroubletagError:
         raise
     except Exception as error:
-        if remote := re.search(
-            r"^\s*ner\.[\w.]+\.(?:TroubletagError|Conflict): (.+)", str(error), re.MULTILINE
-        ):
+        if _interrupted(error):
+            raise KeyboardInterrupt from None
+        if remote := _REMOTE_FAULT.search(str(error)):
             raise TroubletagError(remote[1]) from error
         raise
     finally:
@@ -48,9 +50,16 @@ def session(master: str | None = None, conf: Mapping[str, object] | None = None)
             spark.stop()
 
 
+def _interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C breaks off the call to Java under way, and PySpark's tidying up then fails in its turn."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _interrupted(error.__context__))
+
+
 def start(master: str | None = None, conf: Mapping[str, object] | None = None) -> SparkSession:
     """Start Spark on `master`, else as spark-submit says, else as `conf` says, else on all local cores."""
-    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # No job uses pandas.
+    # No job hands pandas objects to PySpark.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    logging.getLogger().addFilter(lambda record: "py4j" not in record.pathname)  # It raises what it logs.
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if submitted:
         SparkContext._ensure_initialized()  # Until then, SparkConf cannot see spark-submit's options.
@@ -59,9 +68,14 @@ def start(master: str | None = None, conf: Mapping[str, object] | None = None) -
     settings = SparkConf()
     for key, value in (conf or {}).items():
         settings.setIfMissing(key, str(value).lower() if isinstance(value, bool) else str(value))
-    settings.setMaster(master or settings.get("spark.master") or "local[*]")
+    master = master or settings.get("spark.master") or "local[*]"
+    if not submitted and not re.match(r"local|yarn$|\w+://", master):
+        raise TroubletagError(
+            f"the master cannot be {master!r}; give one such as local[4] or spark://host:7077"
+        )
+    settings.setMaster(master)
 
-    local = str(settings.get("spark.master")).startswith("local")
+    local = master.startswith("local")
     if local:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ["PYSPARK_PYTHON"] = sys.executable
@@ -71,9 +85,9 @@ def start(master: str | None = None, conf: Mapping[str, object] | None = None) -
         return SparkSession.builder.config(conf=settings).getOrCreate()
     except (Py4JJavaError, PySparkException) as error:
         cause = error.java_exception if isinstance(error, Py4JJavaError) else error
-        place, reason = settings.get("spark.master"), str(cause).splitlines()[0]
+        reason = str(cause).splitlines()[0]
         raise TroubletagError(
-            f"Spark did not start on {place}; check --master and [spark]: {reason}"
+            f"Spark did not start on {master}; check --master and [spark]: {reason}"
         ) from error
 
 

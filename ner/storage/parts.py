@@ -7,6 +7,7 @@ footer, so that they are written atomically with the rows and users see no such 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import blake2b
 from io import BytesIO
 from typing import Self
 
@@ -22,7 +23,6 @@ from ner.storage.manifest import FORMAT, Record, check_format
 
 EDITION = "troubletag.edition"
 FOOTER_KEY = b"troubletag"
-KEY_COLUMNS = ["input", "source", "id"]
 _IDENTITY = pa.schema([("input", pa.string()), ("key", pa.large_binary()), (EDITION, pa.int64())])
 
 
@@ -59,7 +59,7 @@ class Part:
             pa.record_batch(
                 [rows["input"].combine_chunks(), keys(rows), rows[EDITION].chunk(0)], schema=_IDENTITY
             )
-            for rows in self.tables(KEY_COLUMNS)
+            for rows in self.tables(["input", "source", "id"])
         )
         return pa.Table.from_batches(groups, _IDENTITY)
 
@@ -104,10 +104,21 @@ class Draft:
         return self._bytes.getvalue()
 
 
-def keys(rows: pa.Table, columns: list[str] = KEY_COLUMNS) -> pa.Array:
-    """The columns joined into one value a row, by a byte that no UTF-8 text holds."""
-    joined = (rows[name].cast(pa.large_binary()) for name in columns)
-    return pc.binary_join_element_wise(*joined, pa.scalar(b"\xff", pa.large_binary())).combine_chunks()
+def keys(rows: pa.Table) -> pa.Array:
+    """Each row's input, source and id as one value. A digest stands for the input, whose URI may be long."""
+    inputs = rows["input"].combine_chunks().dictionary_encode()
+    digests = [blake2b(uri.encode(), digest_size=12).digest() for uri in inputs.dictionary.to_pylist()]
+    return joined(pa.array(digests, pa.large_binary()).take(inputs.indices), rows["source"], rows["id"])
+
+
+def joined(*columns: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One value a row. Between its columns stands a byte that no UTF-8 text holds."""
+    binary = (column.cast(pa.large_binary()) for column in columns)
+    return pc.binary_join_element_wise(*binary, pa.scalar(b"\xff", pa.large_binary())).combine_chunks()
+
+
+def value_counts(column: pa.ChunkedArray) -> dict[str, int]:
+    return {each["values"]: each["counts"] for each in pc.value_counts(column).to_pylist()}
 
 
 def weigh(rows: pa.Table) -> int:

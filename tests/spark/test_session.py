@@ -4,7 +4,7 @@ import pytest
 
 from ner import storage
 from ner.errors import TroubletagError
-from ner.spark.session import check_executors, check_java, session
+from ner.spark.session import check_executors, check_java, session, start
 from ner.spark.tasks import attempt, run
 
 
@@ -32,6 +32,11 @@ def test_an_unsuitable_java_gets_one_sentence(tmp_path, monkeypatch, spark_versi
     monkeypatch.setattr("pyspark.__version__", spark_version)
     with pytest.raises(TroubletagError, match=f"{message}: install Java 17"):
         check_java()
+
+
+def test_a_master_that_is_none_is_refused():
+    with pytest.raises(TroubletagError, match="master cannot be '4'"):
+        start("4")
 
 
 def test_local_mode_listens_on_loopback_only(spark):

@@ -15,7 +15,7 @@ from pyspark.sql import SparkSession
 from ner import storage
 from ner.spark.tagging.hashes import groups, hash_each
 from ner.storage.manifest import Totals
-from ner.storage.parts import Part, keys
+from ner.storage.parts import Part, joined, value_counts
 from ner.storage.results import Results
 
 # Of stored parts. A bucket gets about 4 million ordinary posts, and 20 million of one line each.
@@ -63,9 +63,10 @@ def _digest(file: storage.File) -> bytes:
     labels: Counter[str] = Counter()
     with Part(file) as part:
         for rows in part.tables(["source", "id", "text", "entities.list.element.label"]):
-            hashes.append(np.column_stack([hash_each(keys(rows, ["source", "id"])), hash_each(rows["text"])]))
-            found = pc.value_counts(pc.struct_field(pc.list_flatten(rows["entities"]), "label"))
-            labels.update({each["values"]: each["counts"] for each in found.to_pylist()})
+            hashes.append(
+                np.column_stack([hash_each(joined(rows["source"], rows["id"])), hash_each(rows["text"])])
+            )
+            labels.update(value_counts(pc.struct_field(pc.list_flatten(rows["entities"]), "label")))
     archive = BytesIO()
     np.savez(archive, hashes=np.concatenate(hashes), labels=list(labels), counts=list(labels.values()))
     return archive.getvalue()

@@ -55,7 +55,7 @@ def tag_corpus(
 
     with session(master, settings.spark.properties) as spark:
         check_executors(spark, results.uri, [file.uri for file in plan.to_read])
-        if staged := inputs.staging.stage(spark, plan.to_read, progress):
+        if staged := inputs.staging.stage(spark, inputs.review(plan.to_read), progress):
             plan = Plan(last, cuts | staged, inputs, tagging)
         manifest = replace(plan.manifest, run=last.run + 1, complete=False)
         results = results.save(manifest)

@@ -19,7 +19,7 @@ from ner.storage.manifest import Entry, Stored
 from ner.storage.parts import EDITION, Draft, Part, weigh
 from ner.storage.results import Results
 
-PARTS_PER_BUCKET = 4
+PARTS_PER_BUCKET = 2
 
 
 def drop_moved(

@@ -14,7 +14,7 @@ from ner import storage
 from ner.sources import Reject
 from ner.spark.inputs import Inputs
 from ner.storage.manifest import Record, Unit
-from ner.storage.parts import EDITION, Part, keys
+from ner.storage.parts import EDITION, Part, keys, value_counts
 
 ROW_GROUP_BYTES = 8 << 20
 
@@ -26,8 +26,8 @@ class Reading:
         self._unit = unit
         self._keys: list[pa.Array] = []
         self._posts: Counter[str] = Counter()
-        self._rejects: Counter[str] = Counter()
-        self._skipped = 0
+        self._with_rejects: set[str] = set()
+        self._rejects = self._skipped = 0
         self._unreadable: str | None = None
 
     def posts(self, inputs: Inputs, rejects_uri: str) -> Iterator[pa.Table]:
@@ -43,7 +43,7 @@ class Reading:
         return old.select(stays)
 
     def record(self, tagging: str, carried: int) -> Record:
-        counts = self._posts.total(), self._rejects.total(), self._skipped
+        counts = self._posts.total(), self._rejects, self._skipped
         return Record(self._unit.reading, tagging, *counts, self._unreadable, carried)
 
     def _read_anew(self, stored: pa.Table) -> np.ndarray:
@@ -55,10 +55,8 @@ class Reading:
         uris = pa.array(list(self._unit.editions), pa.string())
         editions = pa.array(self._unit.editions.values(), pa.int64()).take(pc.index_in(stored["input"], uris))
         same = pc.equal(stored[EDITION], editions).fill_null(False)
-        had = pc.value_counts(stored["input"].filter(same)).to_pylist()
-        whole = [
-            uri for uri, count in map(dict.values, had) if not self._rejects[uri] or self._posts[uri] >= count
-        ]
+        had = value_counts(stored["input"].filter(same))
+        whole = [uri for uri in had if uri not in self._with_rejects or self._posts[uri] >= had[uri]]
         return pc.and_(same, pc.is_in(stored["input"], pa.array(whole, pa.string()))).to_numpy()
 
     def _batches(self, inputs: Inputs, rejects_uri: str) -> Iterator[pa.RecordBatch]:
@@ -75,10 +73,11 @@ class Reading:
                 storage.upload(log.name, rejects_uri)
 
     def _count(self, uri: str, reject: Reject) -> None:
+        self._with_rejects.add(uri)
         if reject.kind == "skipped":
             self._skipped += 1
         else:
-            self._rejects[uri] += 1
+            self._rejects += 1
         if reject.kind == "unreadable" and not self._unreadable:
             self._unreadable = f"cannot read all of {uri}: {reject.reason}"
 

@@ -6,6 +6,7 @@ import pytest
 
 from ner import storage
 from ner.errors import TroubletagError
+from ner.storage.results import Results
 
 
 def test_only_an_added_file_is_tagged(corpus):
@@ -81,6 +82,22 @@ def test_a_post_that_other_options_reject_is_not_lost(on_disk):
     on_disk.run()
     assert on_disk.run({"text_column": "title"}, max_reject_share=1).rejects == 1
     assert [row["text"] for row in on_disk.rows()] == ["Firefox again", "Firefox again", "No title."]
+
+
+def test_a_page_that_other_options_find_empty_is_not_lost(on_disk):
+    on_disk.write("a.html", [], extra=b"<html><script>start()</script></html>")
+    assert on_disk.run({"format": "text"}).totals.posts == 1
+    summary = on_disk.run()
+    assert (summary.without_posts, summary.totals.posts) == (1, 1)
+
+
+def test_an_encoding_that_rules_out_ranges_has_the_file_staged(on_disk):
+    on_disk.write("a.jsonl", range(60), extra=b'{"id": "60", "text": "caf\xe9"}\n')
+    on_disk.run()
+    on_disk.run({"encoding": "cp1252"})
+    assert on_disk.ids() == list(range(61))
+    assert on_disk.rows()[60]["text"] == "café"
+    assert Results.open(on_disk.output)[1].files[f"{on_disk.input}/a.jsonl"].cut.staged
 
 
 def test_masking_and_kept_columns_reach_posts_that_have_left_the_input(on_disk):
