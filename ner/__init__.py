@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 from ner.errors import TroubletagError
 
 if TYPE_CHECKING:
+    from ner.attributes.value import Value
     from ner.entity import Entity
     from ner.tagger import Tagger, load
 
-__all__ = ["Entity", "Tagger", "TroubletagError", "load"]
+__all__ = ["Entity", "Tagger", "TroubletagError", "Value", "load"]
 
-_MODULE_OF = {"Entity": "ner.entity", "Tagger": "ner.tagger", "load": "ner.tagger"}
+_MODULE_OF = {
+    "Entity": "ner.entity",
+    "Tagger": "ner.tagger",
+    "Value": "ner.attributes.value",
+    "load": "ner.tagger",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,21 +4,28 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from ner import storage
+from ner.attributes.english import English
+from ner.attributes.extractor import Columns, Extractor
+from ner.attributes.model import POST, models_of
+from ner.attributes.piece import whole_texts
+from ner.attributes.value import VALUES, Value
 from ner.bundle import Bundle
 from ner.dictionary.canonical import Catalog
-from ner.entity import ENTITIES, ENTITY, Entity
+from ner.entity import ENTITIES, Entity
 from ner.errors import TroubletagError
 from ner.model.decoder import Decoder, Spans
 from ner.model.templates import columns_read
 from ner.model.weights import Weights
 from ner.pipeline import Pipeline
 from ner.text.split import Tokens
+
+Record = TypeVar("Record", Entity, Value)
 
 LONGEST_TEXT = 100_000_000  # Characters.
 _GROUP_CHARACTERS = 400_000
@@ -37,30 +44,68 @@ class Tagger:
         self.decoder = Decoder(final)
         catalog = bundle.sections("catalog").get("names")
         self._catalog = Catalog.from_section(catalog) if catalog else Catalog([])
+        self._extractors: dict[tuple[str, str], Extractor | None] = {}
         self._lock = Lock()
 
     def tag(self, texts: Iterable[str | None]) -> list[list[Entity]]:
         """The entities of each text. None has none."""
-        if isinstance(texts, str):
-            raise TypeError("tag takes a list of texts; for one text, call tag([text])[0]")
-        strings = ["" if text is None else text for text in texts]
-        found: list[list[Entity]] = [[] for _ in strings]
-        for owners, fields in self._find(strings):
-            plain = [field.tolist() if isinstance(field, np.ndarray) else field for field in fields]
-            for owner, entity in zip(owners.tolist(), map(Entity, *plain), strict=True):
-                found[owner].append(entity)
-        return found
+        strings = _listed(texts)
+        return _records(self._find(strings), Entity, len(strings))
 
     def tag_arrow(self, strings: pa.Array | pa.ChunkedArray) -> pa.ListArray:
         """As `tag`, from Arrow strings to an Arrow list of structs for each."""
-        texts = strings.cast(pa.large_string()).fill_null("").to_numpy(zero_copy_only=False).tolist()
-        owners, entities = [np.empty(0, np.intp)], [pa.array([], ENTITY)]
-        for piece_owners, fields in self._find(texts):
-            owners.append(piece_owners)
-            arrays = [pa.array(field, column.type) for field, column in zip(fields, ENTITY, strict=True)]
-            entities.append(pa.StructArray.from_arrays(arrays, fields=list(ENTITY)))
-        offsets = np.concatenate(owners).searchsorted(np.arange(len(texts) + 1)).astype(np.int32)
-        return pa.ListArray.from_arrays(offsets, pa.concat_arrays(entities), ENTITIES)
+        return _list_array(self._find(_unpacked(strings)), ENTITIES, len(strings))
+
+    def attributes(
+        self, texts: Iterable[str | None], category: str = POST, *, prefer: str = "balanced"
+    ) -> list[list[Value]]:
+        """The attribute values of each text. `prefer` is `precise`, `balanced` or `complete`."""
+        strings = _listed(texts)
+        return _records(self._find_values(strings, self.extractor(category, prefer)), Value, len(strings))
+
+    def tag_arrow_with_attributes(
+        self, strings: pa.Array | pa.ChunkedArray, *, prefer: str = "balanced"
+    ) -> tuple[pa.ListArray, pa.ListArray]:
+        """The entities and the attribute values of posts, in one pass."""
+        texts, extractor = _unpacked(strings), self.extractor(POST, prefer)
+        if extractor and isinstance(extractor.language, English):
+            entities, values = self._find_both(texts, extractor, extractor.language)
+        else:
+            entities, values = list(self._find(texts)), list(self._find_values(texts, extractor))
+        return _list_array(entities, ENTITIES, len(texts)), _list_array(values, VALUES, len(texts))
+
+    def extractor(self, category: str = POST, prefer: str = "balanced") -> Extractor | None:
+        """None for posts, if the bundle has no attribute model for them."""
+        if (category, prefer) not in self._extractors:
+            models = models_of(self.bundle)
+            if category not in (POST, *models):
+                raise TroubletagError(
+                    f"the bundle has no category {category!r}; it has {', '.join(models) or 'none'}"
+                )
+            model = models.get(category)
+            self._extractors[category, prefer] = Extractor(self.bundle, model, prefer) if model else None
+        return self._extractors[category, prefer]
+
+    def _find_values(self, texts: list[str], extractor: Extractor | None) -> Iterator[Columns]:
+        if extractor:
+            with self._lock:
+                for first, group in _groups(texts):
+                    yield from ((owners + first, fields) for owners, fields in extractor.run(group))
+
+    def _find_both(
+        self, texts: list[str], extractor: Extractor, english: English
+    ) -> tuple[list[Columns], list[Columns]]:
+        entities, values = [], []
+        with self._lock:
+            for first, group in _groups(texts):
+                for tokens in whole_texts(english.split(group)):
+                    sequences = english.pipeline.columns(tokens)
+                    spans = english.decoder.spans(sequences)
+                    owners, fields = extractor.values(english.piece_of(tokens, sequences, spans))
+                    values.append((owners + first, fields))
+                    owners, fields = self._entities(tokens, spans.at_least(self.min_confidence))
+                    entities.append((owners + first, fields))
+        return entities, values
 
     def _find(self, texts: list[str]) -> Iterator[tuple[np.ndarray, list[Any]]]:
         """Piece by piece: the index of each entity's text, and a column for each field of `Entity`."""
@@ -100,6 +145,36 @@ def open_bundle(uri: str | Path | None) -> Bundle:
 
 def read_bundle(uri: str | Path | None) -> bytes:
     return (files("ner") / "default.bundle").read_bytes() if uri is None else storage.read(str(uri))
+
+
+def _listed(texts: Iterable[str | None]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("give a list of texts; for one text, call tag([text])[0]")
+    return ["" if text is None else text for text in texts]
+
+
+def _unpacked(strings: pa.Array | pa.ChunkedArray) -> list[str]:
+    return strings.cast(pa.large_string()).fill_null("").to_numpy(zero_copy_only=False).tolist()
+
+
+def _records(pieces: Iterable[Columns], record: type[Record], texts: int) -> list[list[Record]]:
+    found: list[list[Record]] = [[] for _ in range(texts)]
+    for owners, fields in pieces:
+        plain = [field.tolist() if isinstance(field, np.ndarray) else field for field in fields]
+        for owner, each in zip(owners.tolist(), map(record, *plain), strict=True):
+            found[owner].append(each)
+    return found
+
+
+def _list_array(pieces: Iterable[Columns], kind: pa.ListType, texts: int) -> pa.ListArray:
+    struct = kind.value_type
+    owners, structs = [np.empty(0, np.intp)], [pa.array([], struct)]
+    for piece_owners, fields in pieces:
+        owners.append(piece_owners)
+        arrays = [pa.array(field, column.type) for field, column in zip(fields, struct, strict=True)]
+        structs.append(pa.StructArray.from_arrays(arrays, fields=list(struct)))
+    offsets = np.concatenate(owners).searchsorted(np.arange(texts + 1)).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, pa.concat_arrays(structs), kind)
 
 
 def _groups(texts: list[str]) -> Iterator[tuple[int, list[str]]]:

@@ -36,15 +36,19 @@ def attributes(templates: Sequence[str], sequences: Sequences) -> Iterator[list[
 class CrfTrainer:
     """Collects labelled sequences, batch by batch, and fits a model to them."""
 
-    def __init__(self, templates: Sequence[str]) -> None:
+    def __init__(self, templates: Sequence[str], labels: Sequence[str] = ()) -> None:
+        """The model's labels start with `labels`, in that order, even if some are never met."""
         self._templates = list(dict.fromkeys(templates))
         self._trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
-        self._ids: dict[str, str] = {}  # CRFsuite's dump cannot carry every label, so it only sees numbers.
+        # CRFsuite's dump cannot carry every label, so it only sees numbers.
+        self._ids = {label: str(number) for number, label in enumerate(labels)}
+        self._empty = True
 
     def add(self, sequences: Sequences, tags: Sequence[Sequence[str]]) -> None:
         sequences.check_shape(tags, "the labels")
         for features, labels in zip(attributes(self._templates, sequences), tags, strict=True):
             if labels:
+                self._empty = False
                 self._trainer.append(
                     features, [self._ids.setdefault(each, str(len(self._ids))) for each in labels]
                 )
@@ -57,7 +61,7 @@ class CrfTrainer:
 
     def write(self, path: Path, options: CrfOptions) -> None:
         """Fit, and save CRFsuite's own model file. Its labels are indexes into `Weights.labels`."""
-        if not self._ids:
+        if self._empty:
             raise TroubletagError("there is nothing to train on: no labelled sequence has a token")
         self._trainer.set_params(
             {

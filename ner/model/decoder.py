@@ -1,5 +1,6 @@
 """The compiled decoder: labels, spans and probabilities for any `Weights`."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,13 @@ class Spans(NamedTuple):
     lasts: Ints  # Exclusive.
     labels: list[str]  # Without `B-`.
     probabilities: Floats
+
+    def at_least(self, probability: float) -> "Spans":
+        if not probability:
+            return self
+        sure = self.probabilities.astype(float) >= probability
+        labels = list(compress(self.labels, sure))
+        return Spans(self.firsts[sure], self.lasts[sure], labels, self.probabilities[sure])
 
 
 class Decoder:
@@ -42,7 +50,7 @@ class Decoder:
 
     def best_path(self, sequences: Sequences) -> Ints:
         """Each token's index into `labels`."""
-        return self._viterbi(self._scorer.scores(sequences), sequences.bounds)
+        return self.viterbi(self._scorer.scores(sequences), sequences.bounds)
 
     def greedy_path(self, sequences: Sequences) -> Ints:
         """As `best_path`, but each choice is final, as it is while a perceptron learns."""
@@ -53,26 +61,28 @@ class Decoder:
     def spans(self, sequences: Sequences, min_probability: float = 0.0) -> Spans:
         """The IOB2 spans on the best path."""
         scores, bounds = self._scorer.scores(sequences), sequences.bounds
-        path = self._viterbi(scores, bounds)
+        path = self.viterbi(scores, bounds)
         spans = np.empty((len(path), 2), np.int32)
         spans = spans[: iob.scan_spans(path, self._begins, self._continuations, spans)]
         probabilities = np.empty(len(spans), np.float32)
         paths.span_probabilities(
             scores, bounds, *self._odds, self._room(scores), path, self._continuations, spans, probabilities
         )
-        if min_probability:
-            sure = probabilities.astype(float) >= min_probability
-            spans, probabilities = spans[sure], probabilities[sure]
         firsts, lasts = spans.T
-        return Spans(firsts, lasts, self._classes[path[firsts]].tolist(), probabilities)
+        return Spans(firsts, lasts, self._classes[path[firsts]].tolist(), probabilities).at_least(
+            min_probability
+        )
 
     def marginals(self, sequences: Sequences) -> Floats:
         """[token, label]: the probability of each label."""
-        scores = self._scorer.scores(sequences)
-        paths.marginals_in_place(scores, sequences.bounds, *self._odds, self._room(scores))
+        return self.marginals_of(self._scorer.scores(sequences), sequences.bounds)
+
+    def marginals_of(self, scores: Floats, bounds: Ints) -> Floats:
+        """As `marginals`, from scores that are worked out already. It overwrites them."""
+        paths.marginals_in_place(scores, bounds, *self._odds, self._room(scores))
         return scores[:, : len(self.labels)]
 
-    def _viterbi(self, scores: Floats, bounds: Ints) -> Ints:
+    def viterbi(self, scores: Floats, bounds: Ints) -> Ints:
         path = np.empty(len(scores), np.int32)
         paths.viterbi(scores, bounds, self._transitions, self._arrivals, self._room(scores)[1], path)
         return path

@@ -59,6 +59,19 @@ def read_csv(file: File, options: ReadOptions) -> Iterator[Parse]:
         yield Parse(size, partial(_parse, chunk, layout.header, index_of, order))
 
 
+def read_table(file: File) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line and its cells by header, from a UTF-8 table that has a text column and no broken row."""
+    layout = _layout(file, ReadOptions())
+    if "text" not in match_columns(layout.header, ReadOptions()):
+        raise Unreadable("the table has no column `text`")
+    for row in _rows(file, layout):
+        parsed = _parse([row], layout.header, {"text": 0}, None)
+        if parsed.rejects:
+            raise Unreadable(f"line {row.line}: {parsed.rejects[0].reason}")
+        if len(parsed.columns["text"]):
+            yield row.line, dict(zip(layout.header, row.cells, strict=False))
+
+
 def _layout(file: File, options: ReadOptions) -> Layout:
     """The header is the row, and the delimiter the one, that shows the most of the columns we look for."""
     head = file.head.decode("utf-8-sig", errors="replace")

@@ -1,0 +1,1 @@
+"""Learn the attributes of any category from examples, and score the result."""
