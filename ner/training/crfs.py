@@ -30,7 +30,7 @@ def fit_context(
     bundle = bundle.with_sections("crf", {})
     trainer, pipeline, count = CrfTrainer(templates), Pipeline(bundle, columns_read(templates)), 0
     for sentences, tags in batches:
-        _add(trainer, pipeline, presplit(sentences), tags)
+        add_sentences(trainer, pipeline, presplit(sentences), tags)
         count += len(sentences)
     bundle = bundle.with_sections("crf", {"context": trainer.fit(options).to_section()})
     return bundle.with_note("context", sentences=count, **options._asdict())
@@ -60,7 +60,7 @@ def fit_final(
         fold += with_made_up_names(fold, familiar)
         tokens = split([example.text for example in fold])
         pipeline = Pipeline(with_lexicons(bundle, prior_lexicons(everything - own)), wanted)
-        _add(trainer, pipeline, tokens, tags_of(fold, tokens))
+        add_sentences(trainer, pipeline, tokens, tags_of(fold, tokens))
 
     crfs = earlier | {"final": trainer.fit(options).to_section()}
     bundle = with_lexicons(bundle, prior_lexicons(everything)).with_sections("crf", crfs)
@@ -76,7 +76,7 @@ def _folds(examples: Sequence[Example]) -> list[list[Example]]:
     return folds
 
 
-def _add(trainer: CrfTrainer, pipeline: Pipeline, tokens: Tokens, tags: list[list[str]]) -> None:
+def add_sentences(trainer: CrfTrainer, pipeline: Pipeline, tokens: Tokens, tags: list[list[str]]) -> None:
     done = 0
     for piece in tokens.pieces(_TOKENS_AT_ONCE):
         count = len(piece.bounds) - 1

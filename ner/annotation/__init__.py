@@ -1,0 +1,1 @@
+"""The label store and active learning. `project.Project` is the way in."""

@@ -1,0 +1,87 @@
+"""Adapt a bundle with a few labelled texts, by adding a CRF that learns where to differ from its last one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from ner.bundle import Bundle
+from ner.errors import TroubletagError
+from ner.model.crf import CrfOptions, CrfTrainer
+from ner.model.hints import Hints
+from ner.model.templates import columns_read, window
+from ner.pipeline import Pipeline
+from ner.text.columns import Sequences
+from ner.text.split import presplit, split
+from ner.training.crfs import add_sentences
+from ner.training.examples import Example, tags_of
+
+OPTIONS = CrfOptions(l1=0.02, l2=0.1, iterations=60)
+
+_OF_WORDS = [*window("lower", -1, 1), *window("form zeroed head shape prefix3 suffix2 suffix3", 0, 0)]
+_WORD_CLASSES = ("class256", "class1024")
+
+# One chance within each level of a hint, as so many out of `_DRILLS`.
+_DRILLS = 30
+_CHANCES = (1, 4, 10, 20, 29, 30, 30)
+
+
+def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPTIONS) -> Bundle:
+    """The bundle with one more CRF. Nothing that the earlier ones read is changed."""
+    crfs = bundle.sections("crf")
+    if not crfs:
+        raise TroubletagError("the bundle holds no entity model to adapt; run `troubletag train` on it")
+    tokens = split([example.text for example in examples])
+    if not len(tokens.starts):
+        raise TroubletagError("there is nothing to train on: no sentence is labelled yet")
+    last, name = [*crfs][-1], f"adapted{len(crfs)}"
+    templates = [
+        *window(last, -1, 1),
+        *window(f"{last}_hint {last}_level", 0, 0),
+        *_OF_WORDS,
+        *(f"{column}[0]" for column in _WORD_CLASSES if column in bundle.sections("lexicon")),
+    ]
+    trainer, pipeline = CrfTrainer(templates), Pipeline(bundle, columns_read(templates))
+    trainer.add(*_copying_drills(pipeline, last, crfs[last].meta["labels"]))
+    add_sentences(trainer, pipeline, tokens, tags_of(examples, tokens))
+    adapted = bundle.with_sections("crf", crfs | {name: trainer.fit(options).to_section()})
+    return adapted.with_note(name, texts=len(examples), **options._asdict())
+
+
+def classes_of(bundle: Bundle) -> list[str]:
+    """Those that its last CRF can find."""
+    labels = [*bundle.sections("crf").values()][-1].meta["labels"]
+    return [label[2:] for label in labels if label.startswith("B-")]
+
+
+def _copying_drills(pipeline: Pipeline, last: str, labels: list[str]) -> tuple[Sequences, list[list[str]]]:
+    """Sequences without real words, in which the last CRF is right just as often as it claims to be.
+
+    They stand in for its training text, which does not ship. So the new CRF keeps the old one's classes and
+    its doubts wherever the user's labels are silent.
+    """
+    drills = list(_drills(labels))
+    sequences = pipeline.columns(presplit([["§"] * len(guesses) for guesses, _, _ in drills]))
+    guessed = np.array([labels.index(tag) for guesses, _, _ in drills for tag in guesses])
+    chances = np.array([chance for guesses, chance, _ in drills for _ in guesses])
+    marginals = np.zeros((len(guessed), len(labels)), np.float32)
+    marginals[:, labels.index("O")] = 1 - chances
+    marginals[np.arange(len(guessed)), guessed] += chances
+    sequences.ids[sequences.table_with(last)] = marginals.argmax(axis=1).astype(np.int32) + 1
+    sequences.ids[sequences.table_with(f"{last}_hint")] = Hints(last, labels).ids(marginals)
+    return sequences, [truths for _, _, truths in drills]
+
+
+def _drills(labels: list[str]) -> Iterator[tuple[list[str], float, list[str]]]:
+    """The tags that the last CRF has in mind, the chance that it gives them, and the true tags."""
+    begins = [label for label in labels if label.startswith("B-")]
+    mentions = [
+        [begin, *[f"I{begin[1:]}"] * more]
+        for begin, more in product(begins, range(3))
+        if not more or f"I{begin[1:]}" in labels
+    ]
+    for mention, chance, drill in product(mentions, _CHANCES, range(_DRILLS)):
+        # Sure mentions also come right after another, as in `Dell XPS`.
+        before = [begins[drill % len(begins)]] if chance == _DRILLS and drill % 3 == 0 else ["O"]
+        guesses = [*before, *mention, "O"][drill % 4 == 1 :]
+        yield guesses, chance / _DRILLS, guesses if drill < chance else ["O"] * len(guesses)
