@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ner.cli import dictionary, training
+from ner.cli import attributes, dictionary, training
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
 from ner.cli.tag import tag
@@ -28,6 +28,7 @@ app.command()(tag)
 app.command()(text)
 app.command()(crawl)
 app.command()(extract)
+app.add_typer(attributes.app, name="attributes")
 app.add_typer(dictionary.app, name="dictionary", rich_help_panel="Training")
 for command in (
     training.preprocess,

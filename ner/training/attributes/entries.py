@@ -11,10 +11,11 @@ import orjson
 from ner import storage
 from ner.attributes.model import POST
 from ner.errors import TroubletagError
+from ner.sources import ReadOptions
 from ner.sources.file import File, Unreadable, pieces_of
 from ner.sources.rows import column_key
 from ner.sources.spreadsheet import read_table
-from ner.training.examples import Span
+from ner.training.examples import Example, Span
 
 _NOT_ATTRIBUTES = ("id", "category", "title", "text", "source", "url")
 
@@ -31,7 +32,7 @@ class Entry(NamedTuple):
 
 def read_entries(patterns: Iterable[str], encoding: str | None = None) -> list[Entry]:
     """From JSON Lines, or from a `.csv` or `.tsv` with a column for each attribute."""
-    entries = []
+    entries, encoding = [], ReadOptions.parse({"encoding": encoding}).encoding
     for stored in (file for pattern in patterns for file in storage.find(pattern)):
         path = PurePosixPath(stored.uri)
         try:
@@ -42,6 +43,15 @@ def read_entries(patterns: Iterable[str], encoding: str | None = None) -> list[E
         except Unreadable as fault:
             raise TroubletagError(f"{stored.uri}: {fault}") from None
     return entries
+
+
+def to_json_lines(examples: Iterable[Example]) -> bytes:
+    """As `read_entries` reads them."""
+    lines = []
+    for text, spans, name in examples:
+        listed = [{"attribute": label, "start": start, "end": end} for start, end, label in spans]
+        lines.append(orjson.dumps({"id": name, "text": text, "spans": listed}) + b"\n")
+    return b"".join(lines)
 
 
 def entry_of(record: dict[str, Any], origin: str = "") -> Entry:
