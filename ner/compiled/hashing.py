@@ -63,7 +63,8 @@ def slot_of(index: Hashes, key: np.uint64) -> int:
     """The row that holds `key`, or the vacant one where it belongs."""
     last = len(index) - 1
     slot = np.int64(key >> _HALF) & last
-    while index[slot, 1] != 0 and index[slot, 0] != key:
+    # With `&` this is one branch that the processor can predict; with `and`, two that it cannot.
+    while (index[slot, 1] != 0) & (index[slot, 0] != key):
         slot = (slot + 1) & last
     return slot  # type: ignore[return-value]
 

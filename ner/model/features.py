@@ -20,33 +20,28 @@ _DICTIONARIES = "in_application in_platform in_hardware in_vendor"
 BASE = window("lower pos lemma capital nonletter", -2, 2)
 WITH_DICTIONARIES = [*BASE, *window(_DICTIONARIES, -2, 2)]
 WITH_CONTEXT = [*WITH_DICTIONARIES, *window("context", -2, 2)]
+# POS tags, lemmas and word bigrams add nothing to these on held-out sentences, and cost a third of the speed.
 FULL = [
     *window("lower shape class64 class256 prior", -2, 2),
     *window(
-        f"capital nonletter long_shape class1024 english usage pos touches in_any {_DICTIONARIES}", -1, 1
+        f"capital nonletter long_shape class1024 english usage touches in_any {_DICTIONARIES}", -1, 1
     ),
     *window("form zeroed head tail prefix2 prefix3 prefix4 suffix2 suffix3 suffix4", 0, 0),
     *window("form_prior head_prior typo_prior", 0, 0),
     *window("context_hint", -1, 1),
     *window("context_guess context_level", 0, 0),
-    "lower[-1]&lower[0]",
-    "lower[0]&lower[1]",
     "in_any[0]&shape[0]",
     "in_any[0]&lower[-1]",
     "in_any[0]&lower[1]",
-    "context_hint[0]&usage[0]",
+    "usage[0]&lower[-1]",
+    "usage[0]&lower[1]",
+    "usage[0]&context_hint[0]",
 ]
 
 # A context-only CRF sees nothing that gives the token itself away.
 BLIND = window("pos capital nonletter", -2, 2)
 CONTEXT_ONLY = [*BLIND, *_around("lower lemma", 2)]
-WIDE_CONTEXT_ONLY = [
-    "shape[0]",
-    *_around("lower shape class64 class256 class1024", 2),
-    "lower[-2]&lower[-1]",
-    "lower[-1]&lower[1]",
-    "lower[1]&lower[2]",
-]
+WIDE_CONTEXT_ONLY = ["shape[0]", *_around("lower shape class64 class256 class1024", 2)]
 
 
 class FeatureSet(NamedTuple):
