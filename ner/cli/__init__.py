@@ -5,8 +5,10 @@ import sys
 import typer
 
 from ner.cli import attributes, dictionary, training
+from ner.cli.annotate import annotate
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
+from ner.cli.serve import serve
 from ner.cli.tag import tag
 from ner.cli.text import text
 from ner.errors import TroubletagError
@@ -26,6 +28,8 @@ def _subcommands_only() -> None:
 
 app.command()(tag)
 app.command()(text)
+app.command()(serve)
+app.command()(annotate)
 app.command()(crawl)
 app.command()(extract)
 app.add_typer(attributes.app, name="attributes")
