@@ -76,3 +76,19 @@ def spark(s3_port):
 
     with session("local[2]", {"spark.sql.shuffle.partitions": 2}) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def new_postgres():
+    """A function that gives the URL of a new, empty database, in a cluster of the tests' own."""
+    from benchmarks.postgres import cluster, programs
+
+    if not programs():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("PostgreSQL is not installed")
+    with cluster("fsync=off") as new_database:
+        yield new_database
+
+
+@pytest.fixture
+def postgres(new_postgres):
+    return new_postgres()

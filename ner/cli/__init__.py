@@ -9,6 +9,8 @@ from ner.cli.annotate import annotate
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
 from ner.cli.serve import serve
+from ner.cli.load import load
+from ner.cli.search import search
 from ner.cli.tag import tag
 from ner.cli.text import text
 from ner.errors import TroubletagError
@@ -27,6 +29,8 @@ def _subcommands_only() -> None:
 
 
 app.command()(tag)
+app.command()(load)
+app.command()(search)
 app.command()(text)
 app.command()(serve)
 app.command()(annotate)

@@ -1,0 +1,9 @@
+UPDATE vocabulary SET doc = vocabulary.doc - gone.doc
+FROM (
+    SELECT term, count(*) AS doc
+    FROM leaving JOIN post_terms USING (post_id), LATERAL (SELECT DISTINCT string_to_table(terms, ' ')) AS own (term)
+    GROUP BY term
+) AS gone
+WHERE gone.term = vocabulary.term;
+
+DELETE FROM vocabulary WHERE doc = 0;

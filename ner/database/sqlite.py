@@ -1,0 +1,101 @@
+"""SQLite: one file, in write-ahead mode, so that a load does not hold up readers."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from ner import storage
+from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, Mode
+from ner.errors import TroubletagError
+
+OLDEST = (3, 35)
+_ADVICE = {
+    "SQLITE_BUSY": "another load is writing to it; let that end, then run again",
+    "SQLITE_NOTADB": "give a file that troubletag made, or a new name",
+    "SQLITE_FULL": "make room there and in SQLITE_TMPDIR, then run again",
+}
+
+
+class SQLite(Connection):
+    engine = "sqlite"
+    types: ClassVar = {"row_id": "integer", "key": "text", "time": "text", "json": "text"}
+
+    def __init__(self, raw: sqlite3.Connection, name: str) -> None:
+        self._raw, self.name = raw, name
+
+    def _execute(self, sql: str, values: dict[str, object]) -> list[Any]:
+        return self._raw.execute(sql, values).fetchall()
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sqlite_schema WHERE name = :name", name=name))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.rows("PRAGMA cache_size = -262144")
+        self.rows("BEGIN IMMEDIATE")
+        with self._raw:
+            yield
+        # Only now: a first load has no readers to spare, and the log would have it write every page twice.
+        self.rows("PRAGMA journal_mode = WAL")
+
+    def create_staging(self) -> None:
+        self.rows("PRAGMA temp.secure_delete = OFF")
+        for table in STAGED:
+            self.rows(f"CREATE TEMP TABLE staged_{table} AS SELECT * FROM {table} LIMIT 0")
+
+    def stage(self, part_id: int, batches: Batches) -> None:
+        for batch in batches:
+            for table, rows in batch.items():
+                insert = f"INSERT INTO staged_{table} VALUES ({','.join('?' * rows.num_columns)})"
+                self._raw.executemany(insert, zip(*map(_plain, rows.columns), strict=True))
+
+    def holders(self, terms: Sequence[str], limit: int) -> np.ndarray:
+        [(ids,)] = self.rows(
+            """SELECT group_concat(rowid) FROM (
+                SELECT rowid FROM post_index WHERE post_index MATCH :terms ORDER BY rowid DESC LIMIT :most
+            )""",
+            terms=" ".join(f'"{term}"' for term in terms),
+            most=limit,
+        )
+        return np.fromstring(ids or "", np.int64, sep=",")
+
+    def scrub(self) -> None:
+        # FTS5 only notes a deletion until its segments merge, and SQLite leaves old bytes in free space.
+        self.rows("INSERT INTO post_index (post_index) VALUES ('optimize')")
+        self.rows("VACUUM")
+        [(blocked, _, _)] = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        if blocked:
+            raise TroubletagError(
+                f"{self.name}: a reader still holds the old pages; close it, then run again"
+            )
+
+
+@contextmanager
+def opened(url: str, mode: Mode) -> Iterator[Connection]:
+    if sqlite3.sqlite_version_info < OLDEST:
+        raise TroubletagError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.35 or later")
+    path = Path(storage.resolve(url))
+    if mode != "create" and not path.is_file():
+        raise TroubletagError(f"no database at {url}; check its name, or fill it with `troubletag load`")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        uri = f"{path.as_uri()}?mode={'rwc' if mode == 'create' else 'rw'}"
+        if mode == "read" and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+            uri += "&immutable=1"  # Else SQLite insists on making the log's files.
+        with closing(sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, isolation_level=None)) as raw:
+            if mode == "read":
+                raw.executescript("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN")
+            yield SQLite(raw, url)
+    except (sqlite3.Error, OSError) as error:
+        advice = _ADVICE.get(getattr(error, "sqlite_errorname", ""), "check the file and its folder")
+        raise TroubletagError(f"{url}: {error}; {advice}") from error
+
+
+def _plain(column: pa.ChunkedArray) -> list[Any]:
+    return column.to_numpy().tolist()
