@@ -1,7 +1,6 @@
 """Handing sentences to people, and keeping what they make of them."""
 
 import json
-import re
 import sqlite3
 import time
 from collections.abc import Collection, Sequence
@@ -10,11 +9,11 @@ from typing import NamedTuple
 from ner.annotation.store import Store, dump_spans, load_spans, now
 from ner.errors import TroubletagError
 from ner.text.split import split
+from ner.training.adapting import MOST_CLASSES, class_name
 from ner.training.evaluation import Score, score
 from ner.training.examples import Example, Span, checked
 
 LEASE_SECONDS = 15 * 60
-MOST_CLASSES = 30  # Training time grows with the square of their number.
 
 # A sentence is open until enough others have dealt with it or hold it. An account's own lease comes first.
 _NEXT = """
@@ -167,16 +166,6 @@ class Labels:
         if not rows:
             raise TroubletagError(f"there is no sentence {sentence}; ask for the next one")
         return rows[0][0]
-
-
-def class_name(name: str) -> str:
-    """`file system` is FILE_SYSTEM."""
-    normal = re.sub(r"[\s-]+", "_", name.strip()).upper()
-    if not re.fullmatch(r"[^\W\d_]\w{0,39}", normal):
-        raise TroubletagError(
-            f"{name!r} cannot name a class; use up to 40 letters and digits, a letter first"
-        )
-    return normal
 
 
 def add_class(db: sqlite3.Connection, name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -49,6 +50,12 @@ class Pool:
         return Sentence(
             text, f"{post['id']}@{start}", post["source"], post["url"], post["title"], before, after
         )
+
+
+def to_json_lines(sentences: Sequence[Sentence]) -> bytes:
+    """The model's spans go under `guesses`, so that no reader takes them for labels."""
+    records = (each._asdict() | {"guesses": [span._asdict() for span in each.guesses]} for each in sentences)
+    return b"".join(orjson.dumps(record) + b"\n" for record in records)
 
 
 def sample_posts(patterns: Sequence[str], reader: Reader, sentences: int, seed: int) -> pa.Table:

@@ -12,18 +12,18 @@ import pyarrow.parquet as pq
 from ner import storage
 from ner.annotation import queue
 from ner.annotation.accounts import Accounts
-from ner.annotation.labels import Labels, Task, add_class, class_name, record
+from ner.annotation.labels import Labels, Task, add_class, record
 from ner.annotation.pool import Pool, Sentence, sample_posts
 from ner.annotation.rounds import Rounds
 from ner.annotation.selection import checked_measure
-from ner.annotation.store import Options, Store, now
+from ner.annotation.store import FILE_NAME, Options, Store, now
 from ner.bundle import Bundle
 from ner.entity import LABELS
 from ner.errors import TroubletagError
 from ner.sources import Reader, ReadOptions
 from ner.tagger import Tagger, read_bundle
-from ner.training.adapting import classes_of
-from ner.training.examples import Example, Span, write_examples
+from ner.training.adapting import classes_of, with_class_names
+from ner.training.examples import Example, write_examples
 
 IMPORTED = "(imported)"  # No account can have this name.
 PARTS = ("all", "train", "held-out")
@@ -40,7 +40,7 @@ class Project:
 
     @staticmethod
     def exists(folder: str | Path) -> bool:
-        has_store = Path(folder, "labels.sqlite").expanduser().exists()
+        has_store = Path(folder, FILE_NAME).expanduser().exists()
         return has_store and bool(Store(folder).rows("SELECT 1 FROM rounds LIMIT 1"))
 
     @classmethod
@@ -95,22 +95,16 @@ class Project:
 
     def import_labels(self, examples: Sequence[Example]) -> int:
         """Add all of them and their classes, or none. Returns how many texts got a new label."""
-        classes = self.labels.classes()
-        names = dict.fromkeys(span.label for example in examples for span in example.spans)
-        stored = {name: name if name in classes else class_name(name) for name in names}
+        latest = {each.text: each for each in with_class_names(examples, self.labels.classes())}
         current = {each.example.text: each.example.spans for each in self.labels.labelled()}
-        changed = {
-            text: (spans, origin)
-            for text, (given, origin) in {each.text: each[1:] for each in examples}.items()
-            if current.get(text) != (spans := [Span(a, b, stored[name]) for a, b, name in given])
-        }
+        changed = [each for text, each in latest.items() if current.get(text) != each.spans]
         with self.store.writing() as db:
-            for name in stored.values():
+            for name in dict.fromkeys(span.label for each in changed for span in each.spans):
                 add_class(db, name)
-            queue.enqueue(db, [Sentence(text, origin) for text, (_, origin) in changed.items()])
-            for text, (spans, _) in changed.items():
-                [sentence] = db.execute("SELECT id FROM sentences WHERE text = ?", [text]).fetchone()
-                record(db, IMPORTED, sentence, spans)
+            queue.enqueue(db, [Sentence(each.text, each.id) for each in changed])
+            for each in changed:
+                [sentence] = db.execute("SELECT id FROM sentences WHERE text = ?", [each.text]).fetchone()
+                record(db, IMPORTED, sentence, each.spans)
         return len(changed)
 
     def export(self, format: str = "jsonl", part: str = "all") -> bytes:

@@ -12,6 +12,7 @@ from ner.errors import TroubletagError
 from ner.training.examples import Span
 
 FORMAT_VERSION = 1
+FILE_NAME = "labels.sqlite"
 _BUSY_SECONDS = 30
 
 _SCHEMA = f"""
@@ -81,7 +82,7 @@ class Store:
         if "://" in str(folder):
             raise TroubletagError(f"a project cannot be at {folder}; give a folder on a local disk")
         self.folder = Path(folder).expanduser().absolute()
-        self.path = self.folder / "labels.sqlite"
+        self.path = self.folder / FILE_NAME
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if not self.path.exists():

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ner.cli import attributes, dictionary, training
+from ner.cli import attributes, dictionary, learning, project, training
 from ner.cli.annotate import annotate
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
@@ -38,6 +38,11 @@ app.command()(crawl)
 app.command()(extract)
 app.add_typer(attributes.app, name="attributes")
 app.add_typer(dictionary.app, name="dictionary", rich_help_panel="Training")
+app.add_typer(project.account, name="account", rich_help_panel="Active learning")
+app.add_typer(project.labels, name="labels", rich_help_panel="Active learning")
+app.command(rich_help_panel="Active learning")(learning.select)
+app.command(rich_help_panel="Active learning")(learning.adapt)
+app.command(rich_help_panel="Active learning")(learning.simulate)
 for command in (
     training.preprocess,
     training.cluster,

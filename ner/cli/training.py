@@ -127,7 +127,7 @@ def train(
     chosen = Settings.load(settings, train={"features": features}, spark={"master": master})
     bundle, examples = open_bundle(model), read_examples(labelled)
     check_writable(output)
-    _report_misaligned(examples)
+    report_misaligned(examples)
     with shown_progress() as progress:
         bundle = train_bundle(bundle, examples, chosen, autolabelled=autolabelled, progress=progress)
     save(bundle, output)
@@ -183,7 +183,7 @@ def save(bundle: "Bundle", output: str) -> None:
     typer.echo(f"Wrote {output}, {len(data) / 1e6:.1f} MB")
 
 
-def _report_misaligned(examples: list["Example"]) -> None:
+def report_misaligned(examples: list["Example"]) -> None:
     from ner.text.split import split
     from ner.training.examples import misaligned
 

@@ -33,7 +33,7 @@ def run(
     """Call `function` on each item, each in a task of its own, and give the results in order."""
     if not items:
         return []
-    with _reporting(spark, step, len(items), progress):
+    with reporting(spark, step, len(items), progress):
         return spread(spark, items).map(function).collect()
 
 
@@ -54,7 +54,7 @@ def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Trouble
 
 
 @contextmanager
-def _reporting(spark: SparkSession, step: str, total: int, progress: Progress) -> Iterator[None]:
+def reporting(spark: SparkSession, step: str, total: int, progress: Progress) -> Iterator[None]:
     tracker = spark.sparkContext.statusTracker()
     finished = Event()
 

@@ -1,5 +1,6 @@
 """Adapt a bundle with a few labelled texts, by adding a CRF that learns where to differ from its last one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -17,6 +18,7 @@ from ner.training.crfs import add_sentences
 from ner.training.examples import Example, tags_of
 
 OPTIONS = CrfOptions(l1=0.02, l2=0.1, iterations=60)
+MOST_CLASSES = 30  # Training time grows with the square of their number.
 
 _OF_WORDS = [*window("lower", -1, 1), *window("form zeroed head shape prefix3 suffix2 suffix3", 0, 0)]
 _WORD_CLASSES = ("class256", "class1024")
@@ -52,6 +54,28 @@ def classes_of(bundle: Bundle) -> list[str]:
     """Those that its last CRF can find."""
     labels = [*bundle.sections("crf").values()][-1].meta["labels"]
     return [label[2:] for label in labels if label.startswith("B-")]
+
+
+def class_name(name: str) -> str:
+    """`file system` is FILE_SYSTEM."""
+    normal = re.sub(r"[\s-]+", "_", name.strip()).upper()
+    if not re.fullmatch(r"[^\W\d_]\w{0,39}", normal):
+        raise TroubletagError(
+            f"{name!r} cannot name a class; use up to 40 letters and digits, a letter first"
+        )
+    return normal
+
+
+def with_class_names(examples: Sequence[Example], known: Sequence[str]) -> list[Example]:
+    """Another tool's `Vendor` is our VENDOR, and no new class."""
+    given = {span.label for example in examples for span in example.spans}
+    names = {name: name if name in known else class_name(name) for name in given}
+    if len(every := {*known, *names.values()}) > MOST_CLASSES:
+        raise TroubletagError(f"the labels would make {len(every):,} classes; the limit is {MOST_CLASSES}")
+    return [
+        example._replace(spans=[span._replace(label=names[span.label]) for span in example.spans])
+        for example in examples
+    ]
 
 
 def _copying_drills(pipeline: Pipeline, last: str, labels: list[str]) -> tuple[Sequences, list[list[str]]]:
