@@ -9,6 +9,7 @@ from ner.cli.annotate import annotate
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
 from ner.cli.serve import serve
+from ner.cli.forget import forget
 from ner.cli.load import load
 from ner.cli.search import search
 from ner.cli.tag import tag
@@ -31,6 +32,7 @@ def _subcommands_only() -> None:
 app.command()(tag)
 app.command()(load)
 app.command()(search)
+app.command()(forget)
 app.command()(text)
 app.command()(serve)
 app.command()(annotate)

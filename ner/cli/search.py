@@ -100,11 +100,8 @@ def _record(hit: "Hit") -> dict[str, Any]:
 
 def _shown(place: int, hit: "Hit") -> str:
     excerpt = hit.post.text[slice(*hit.excerpt)]
-    about = (
-        hit.source,
-        hit.created and hit.created.date().isoformat(),
-        hit.post_count > 1 and f"{hit.post_count} posts",
-    )
+    day = f", {hit.created.date()}" if hit.created else ""
+    posts = f", {hit.post_count:,} posts" if hit.post_count > 1 else ""
     details = {
         "Set-up": ", ".join(map(str, hit.setup)),
         "Symptom": hit.symptom,
@@ -112,7 +109,7 @@ def _shown(place: int, hit: "Hit") -> str:
         "Text": None if not hit.title or hit.symptom or hit.error else excerpt,
         "Fix": hit.fix,
         "Link": hit.post.url or hit.url,
-        "From": ", ".join(filter(None, about)),
+        "From": hit.source + day + posts,
     }
     lines = [typer.style(f"{place}. {_line(hit.title or excerpt)}", bold=True)]
     for name, value in details.items():

@@ -66,7 +66,7 @@ def load(uri: str, url: str, *, replace: bool = False, stage: Stage = stage_here
 def _merge(
     db: Connection, folder: int, due: list[PartFile], gone: list[int], stage: Stage
 ) -> tuple[list[int], int]:
-    """Replace the parts that are `due` and drop those that are `gone`. Gives the parts read, and the posts."""
+    """Replace the parts that are `due` and drop those that are `gone`. Gives parts read, posts written."""
     db.create_staging()
     db.script("begin")
     read = []
@@ -81,7 +81,7 @@ def _merge(
         read += [part.id for part in due]
         db.script("elect", row_bits=ROW_BITS, folder_shift=ROW_BITS + _PART_BITS, folder=folder)
         due, gone = _uncovered(db), []
-    for step in ("outcome", "unindex", "remove", "add", "index", "reparent", "threads"):
+    for step in ("outcome", "remove_terms", "remove", "add", "indexes", "add_terms", "reparent", "threads"):
         db.script(step)
     return read, db.rows("SELECT count(*) FROM arriving")[0][0]
 

@@ -24,7 +24,7 @@ _SESSION = """SET TIME ZONE 'UTC'; SET DateStyle = ISO; SET jit = off; SET work_
 
 
 class Postgres(Connection):
-    """`staging` starts the names of this load's staging tables, so no straggler of another can add to them."""
+    """`staging` starts the names of this load's staging tables, which no other load's straggler knows."""
 
     engine = "postgres"
     types: ClassVar = {"row_id": "bigint", "key": 'text COLLATE "C"', "time": "timestamptz", "json": "jsonb"}
@@ -117,7 +117,7 @@ class Postgres(Connection):
 
 
 @contextmanager
-def opened(url: str, mode: Mode) -> Iterator[Postgres]:
+def opened(url: str, mode: Mode) -> Iterator[Connection]:
     name = shown(url)
     try:
         with psycopg.connect(**_parameters(url), autocommit=True, client_encoding="UTF8") as raw:

@@ -20,13 +20,14 @@ def read_thread(db: Connection, source: str, thread: str, limit: int, offset: in
     ):
         page = db.rows(
             f"""SELECT post_id FROM posts WHERE source = :source AND thread = :thread
-            ORDER BY post_id <> {opening}, created NULLS LAST, length(id), id LIMIT {limit:d} OFFSET {offset:d}""",
+            ORDER BY post_id <> {opening}, created NULLS LAST, length(id), id
+            LIMIT {limit:d} OFFSET {offset:d}""",
             **key,
         )
         ids = [post_id for (post_id,) in page]
         posts = read_posts(db, [opening, *ids])
         head = read_heads(db, [opening])[opening]
-        return Thread(*head, setup_of(posts[opening]), [posts[post_id] for post_id in ids])
+        return Thread._make((*head, setup_of(posts[opening]), [posts[post_id] for post_id in ids]))
     return None
 
 
@@ -50,8 +51,8 @@ def read_posts(db: Connection, ids: Sequence[int]) -> dict[int, Post]:
     ):
         values[post_id].append(Value(*value))
     rows = db.rows(
-        f"""SELECT posts.post_id, source, id, parent, role, posts.url, posts.title, posts.created, updated, text,
-            id = threads.accepted_id
+        f"""SELECT posts.post_id, source, id, parent, role, posts.url, posts.title, posts.created, updated,
+            text, id = threads.accepted_id
         FROM posts JOIN threads USING (source, thread) WHERE posts.{chosen}"""
     )
     return {

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-import pyarrow as pa
 
 from ner import storage
 from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, Mode
 from ner.errors import TroubletagError
 
 OLDEST = (3, 35)
+_ROWS_A_STATEMENT = 250
 _ADVICE = {
     "SQLITE_BUSY": "another load is writing to it; let that end, then run again",
     "SQLITE_NOTADB": "give a file that troubletag made, or a new name",
@@ -52,8 +52,13 @@ class SQLite(Connection):
     def stage(self, part_id: int, batches: Batches) -> None:
         for batch in batches:
             for table, rows in batch.items():
-                insert = f"INSERT INTO staged_{table} VALUES ({','.join('?' * rows.num_columns)})"
-                self._raw.executemany(insert, zip(*map(_plain, rows.columns), strict=True))
+                # Hundreds of rows a statement: each call into SQLite gives up the GIL and must win it back.
+                marks = f"({','.join('?' * rows.num_columns)})"
+                cells = np.stack([column.to_numpy() for column in rows.columns], axis=1, dtype=object)
+                for first in range(0, len(cells), _ROWS_A_STATEMENT):
+                    some = cells[first : first + _ROWS_A_STATEMENT]
+                    insert = f"INSERT INTO staged_{table} VALUES {','.join([marks] * len(some))}"
+                    self._raw.execute(insert, some.ravel().tolist())
 
     def holders(self, terms: Sequence[str], limit: int) -> np.ndarray:
         [(ids,)] = self.rows(
@@ -95,7 +100,3 @@ def opened(url: str, mode: Mode) -> Iterator[Connection]:
     except (sqlite3.Error, OSError) as error:
         advice = _ADVICE.get(getattr(error, "sqlite_errorname", ""), "check the file and its folder")
         raise TroubletagError(f"{url}: {error}; {advice}") from error
-
-
-def _plain(column: pa.ChunkedArray) -> list[Any]:
-    return column.to_numpy().tolist()

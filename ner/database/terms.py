@@ -1,6 +1,6 @@
 """Text to index terms. Posts and queries go through the same functions, so both engines find the same.
 
-Terms are stored: a change to what these functions give needs a migration that empties `parts`' versions.
+Terms are stored: a change to what these functions give needs a migration that has all parts read again.
 """
 
 import re
@@ -14,9 +14,9 @@ from Stemmer import Stemmer
 
 TITLE_END = "_"
 LONGEST_TERM = 64
-_STOP_WORDS = frozenset(
-    ["a", "am", "an", "and", "are", "as", "at", "be", "been", "but", "by", "do", "does", "for", "had", "has", "have", "i", "if", "im", "in", "is", "it", "its", "ive", "me", "my", "of", "on", "or", "so", "that", "the", "there", "they", "this", "to", "was", "we", "were", "with", "you", "your"]
-)
+_COMMONEST = """a am an and are as at be been but by do does for had has have i if im in is it its ive me my
+    of on or so that the there they this to was we were with you your"""
+_STOP_WORDS = frozenset(_COMMONEST.split())
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u9fff"  # Thai, kana and Han.
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|{_LETTERS}(?:(?<=\d)\.\d+)*(?:\+\+|#(?!\w))?")
@@ -30,7 +30,7 @@ def terms_of(text: str) -> list[str]:
 
 
 def chunk_terms(chunk: str) -> str:
-    """The terms of a run of text with no white space. `g++` and `22.04` stay whole; `wi-fi` is also `wifi`."""
+    """The terms of text with no white space. `g++` and `22.04` stay whole; `wi-fi` is also `wifi`."""
     return _cached_terms(chunk) if len(chunk) <= LONGEST_TERM else _terms(chunk)
 
 

@@ -21,9 +21,6 @@ CREATE TABLE posts (
     kept {json},
     text text NOT NULL
 );
-CREATE UNIQUE INDEX posts_by_key ON posts (source, id);
-CREATE INDEX posts_by_thread ON posts (source, thread);
-CREATE INDEX posts_by_parent ON posts (source, parent) WHERE parent IS NOT NULL;
 
 CREATE TABLE threads (
     post_id {row_id} PRIMARY KEY,
@@ -36,7 +33,6 @@ CREATE TABLE threads (
     accepted_id {key},
     has_fix boolean NOT NULL
 );
-CREATE UNIQUE INDEX threads_by_key ON threads (source, thread);
 
 CREATE TABLE mentions (
     post_id bigint NOT NULL,
@@ -49,8 +45,6 @@ CREATE TABLE mentions (
     name {key} NOT NULL,
     version {key}
 );
-CREATE INDEX mentions_by_post ON mentions (post_id);
-CREATE INDEX mentions_by_name ON mentions (name, label, post_id);
 
 CREATE TABLE attribute_values (
     post_id bigint NOT NULL,
@@ -61,7 +55,6 @@ CREATE TABLE attribute_values (
     confidence real NOT NULL,
     signature {key}
 );
-CREATE INDEX attribute_values_by_post ON attribute_values (post_id, attribute);
 
 CREATE TABLE entities (
     name {key} NOT NULL,
@@ -70,7 +63,6 @@ CREATE TABLE entities (
     posts bigint NOT NULL,
     PRIMARY KEY (name, label)
 );
-CREATE INDEX entities_in_any_case ON entities (lower(name));
 
 CREATE TABLE sources (
     source {key} PRIMARY KEY,

@@ -1,5 +1,3 @@
-CREATE INDEX threads_by_date ON threads (created, post_id);
-
 -- The terms are already split and stemmed, so only a space may part them.
 CREATE VIRTUAL TABLE post_index USING fts5 (
     terms,

@@ -1,6 +1,5 @@
 INSERT INTO vocabulary
-SELECT term, count(*)
-FROM arriving JOIN post_terms USING (post_id), LATERAL (SELECT DISTINCT string_to_table(terms, ' ')) AS own (term)
+SELECT term, count(*) FROM (SELECT unnest(terms) AS term FROM arriving JOIN distinct_terms USING (post_id)) AS held
 GROUP BY term
 ON CONFLICT (term) DO UPDATE SET doc = vocabulary.doc + excluded.doc;
 
