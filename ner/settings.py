@@ -19,6 +19,7 @@ class Table(BaseModel):
 class TagSettings(Table):
     model: str | None = None
     min_confidence: float = Field(default=0.0, ge=0, le=1)
+    attributes: Literal["precise", "balanced", "complete", "off"] = "balanced"
     max_reject_share: float = Field(default=0.1, ge=0, le=1)
     part_bytes: int = Field(default=UNIT_BYTES, ge=1024, le=4 * UNIT_BYTES)
 

@@ -1,6 +1,9 @@
 """`troubletag tag`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
 
@@ -12,19 +15,21 @@ from ner.cli.jobs import (
     SettingsOption,
     shown_progress,
 )
+from ner.cli.load import DB_HELP, print_loaded
 from ner.cli.reading import with_read_options
-
-if TYPE_CHECKING:
-    from ner.spark.tagging.summary import Summary
+from ner.cli.tag_summary import print_faults, print_preview, print_summary
 
 EXIT_INCOMPLETE = 3
-FAULTS_SHOWN = 10
+EXIT_BUSY = 4
 
 
 @with_read_options
 def tag(
     inputs: InputsArgument,
     output: OutputOption,
+    db: Annotated[
+        str | None, typer.Option("--db", metavar="URL", help=f"Then load the results. {DB_HELP}")
+    ] = None,
     model: ModelOption = None,
     min_confidence: Annotated[
         float | None, typer.Option(metavar="0..1", help="Leave out entities that are less sure than this.")
@@ -33,6 +38,12 @@ def tag(
         float | None,
         typer.Option(metavar="0..1", help="Fail if more of a part's records are broken. 0.1 unless given."),
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Drop the rows of posts that these inputs no longer hold.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be done and why, and change nothing.")
+    ] = False,
     master: MasterOption = None,
     settings: SettingsOption = None,
     *,
@@ -41,42 +52,33 @@ def tag(
     """Tag a corpus on Spark and write Parquet. A second run does only what has changed."""
     from ner.settings import Settings
     from ner.spark.tagging.job import tag_corpus
+    from ner.spark.tagging.preview import preview
 
     flags = {"model": model, "min_confidence": min_confidence, "max_reject_share": max_reject_share}
     chosen = Settings.load(settings, read=read, tag=flags)
-    with shown_progress() as progress:
-        summary = tag_corpus(inputs, output, chosen, master=master, progress=progress)
-    _print_summary(summary, output.rstrip("/"))
+    if dry_run:
+        print_preview(preview(inputs, output, chosen, prune=prune, db=db))
+        return
+    with _as_scheduled(), shown_progress() as progress:
+        summary = tag_corpus(inputs, output, chosen, prune=prune, db=db, master=master, progress=progress)
+    print_summary(summary, output.rstrip("/"))
+    if db and summary.loaded:
+        print_loaded(summary.loaded, db)
     if summary.faults:
-        _print_faults(summary.faults)
+        print_faults(summary.faults)
         raise typer.Exit(EXIT_INCOMPLETE)
 
 
-def _print_summary(summary: "Summary", output: str) -> None:
-    totals = summary.totals
-    see_rejects = f"see {output}/_rejects"
-    lines = [
-        ("Posts", totals.posts, f"in {output}/posts"),
-        (
-            "Repeated keys",
-            totals.repeated,
-            f"{totals.differing:,} with different texts" if totals.repeated else "",
-        ),
-        ("Entities", sum(totals.entities.values()), ""),
-        *((f"  {label}", count, "") for label, count in totals.entities.items()),
-        ("Parts written", summary.parts_written, ""),
-        ("Parts skipped", summary.parts_skipped, "already up to date" if summary.parts_skipped else ""),
-        ("Rejects", summary.rejects, see_rejects if summary.rejects else ""),
-    ]
-    if summary.without_posts:
-        lines.append(("Without posts", summary.without_posts, f"files or pages; {see_rejects}"))
-    for name, count, note in lines:
-        typer.echo(f"{name:<15}{count:>13,}  {note}".rstrip())
-    typer.echo(f"{'Seconds':<15}{summary.seconds:>13,.1f}")
+@contextmanager
+def _as_scheduled() -> Iterator[None]:
+    """A scheduler stops a run with SIGTERM, and tells a busy output from a fault by the exit code."""
+    from ner.storage.lock import Busy
 
-
-def _print_faults(faults: list[str]) -> None:
-    for fault in faults[:FAULTS_SHOWN]:
-        typer.echo("troubletag: " + "".join(char if char.isprintable() else " " for char in fault), err=True)
-    advice = "mend the input or raise --max-reject-share, then run again"
-    typer.echo(f"troubletag: the run is not complete, as {len(faults):,} part(s) failed; {advice}", err=True)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except Busy as busy:
+        typer.echo(f"troubletag: {busy}", err=True)
+        raise typer.Exit(EXIT_BUSY) from None
+    finally:
+        signal.signal(signal.SIGTERM, before)

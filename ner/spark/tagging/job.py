@@ -1,27 +1,28 @@
 """Files to tagged Parquet, doing only the work that earlier runs have left."""
 
-import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
-from ner import storage
-from ner.bundle import Bundle
+from pyspark.sql import SparkSession
+
 from ner.errors import TroubletagError
-from ner.settings import Settings
-from ner.sources import Reader
+from ner.settings import Settings, TagSettings
 from ner.spark.broadcast import SharedBundle
-from ner.spark.inputs import Inputs, find_inputs
+from ner.spark.loading import loader
 from ner.spark.session import check_executors, session
-from ner.spark.staging import Staging
 from ner.spark.tagging.census import take_census
 from ner.spark.tagging.moves import drop_moved
 from ner.spark.tagging.part import Outcome, PartWriter
 from ner.spark.tagging.plan import Plan
-from ner.spark.tagging.summary import Summary
+from ner.spark.tagging.pruning import drop_older
+from ner.spark.tagging.report import reporting
+from ner.spark.tagging.summary import Summary, faults_of
 from ner.spark.tasks import Progress, attempt, run, silent
-from ner.storage.manifest import Stored, fingerprint
+from ner.storage.forget import finish_forgetting
+from ner.storage.lock import locked
+from ner.storage.manifest import Stored
 from ner.storage.results import Results
-from ner.tagger import Tagger, read_bundle
 
 
 def tag_corpus(
@@ -29,53 +30,78 @@ def tag_corpus(
     output: str,
     settings: Settings | None = None,
     *,
+    prune: bool = False,
+    db: str | None = None,
     master: str | None = None,
     progress: Progress = silent,
 ) -> Summary:
-    """Tag the files that `patterns` name, and bring the results at `output` up to date."""
-    started = time.monotonic()
+    """Tag the files that `patterns` name, and bring the results at `output`, and any `db`, up to date.
+
+    With `prune`, the rows of posts that those files do not hold are dropped.
+    """
     settings = settings or Settings()
-    min_confidence, limit = settings.tag.min_confidence, settings.tag.max_reject_share
-    bundle = read_bundle(settings.tag.model)
-    tagger = Tagger(Bundle.from_bytes(bundle))  # Refuses an unfit bundle before any work.
-    tagging = fingerprint(tagger.bundle.id, min_confidence)
-    results, last = Results.open(output)
-    reader = Reader(settings.read, read_file=storage.read)
-    inputs = Inputs(reader, Staging(reader, results.staging), settings.tag.part_bytes)
+    results = Results.at(output)
+    with (
+        locked(results.uri),
+        reporting(results, patterns, db) as report,
+        loader(db, settings, master) if db is not None else nullcontext() as load,
+    ):
+        plan = Plan.make(patterns, output, settings)
+        if plan.last.forgetting:  # A `forget` was cut short.
+            finish_forgetting(output)
+            plan = Plan.make(patterns, output, settings)
+        summary = _if_up_to_date(plan, settings.tag, prune)
+        if summary is None:
+            with session(master, settings.spark.properties) as spark:
+                summary = _update(spark, plan, settings.tag, prune, progress)
+        report.summary = summary
+        if load and not summary.faults:
+            report.summary = replace(summary, loaded=load(output, progress=progress))
+    return replace(report.summary, seconds=report.seconds)
 
-    files = find_inputs(patterns, exclude=results.posts)
-    new_cuts = inputs.cut([file for file in files if not last.known_cut(file)])
-    cuts = {file: last.known_cut(file) or new_cuts[file] for file in files}
-    plan = Plan(last, cuts, inputs, tagging)
-    if last.complete and last.totals and not plan.due:
-        summary = Summary.of(last.totals, _untouched(plan.current), limit, time.monotonic() - started)
-        if not summary.faults:
-            return summary
-    inputs.check(plan.to_read, whole_input=len(plan.to_read) == len(cuts))
 
-    with session(master, settings.spark.properties) as spark:
-        check_executors(spark, results.uri, [file.uri for file in plan.to_read])
-        if staged := inputs.staging.stage(spark, inputs.review(plan.to_read), progress):
-            plan = Plan(last, cuts | staged, inputs, tagging)
-        manifest = replace(plan.manifest, run=last.run + 1, complete=False)
-        results = results.save(manifest)
+def _if_up_to_date(plan: Plan, settings: TagSettings, prune: bool) -> Summary | None:
+    prunable = prune and any(stored.record.carried for stored in plan.current.values())
+    if plan.due or prunable or not plan.last.complete or not plan.last.totals:
+        return None
+    summary = Summary.of(plan, plan.last.totals, _outcomes(plan.current), settings.max_reject_share)
+    return None if summary.faults else summary
 
-        writer = PartWriter(inputs, results, SharedBundle.send(spark, bundle), min_confidence, tagging, limit)
-        updates = run(spark, attempt(writer.update), plan.due, step="Tagging", progress=progress)
-        outcomes = {unit.part: outcome for unit, outcome in zip(plan.due, updates, strict=True)}
-        parts = drop_moved(spark, results, manifest.files, plan.current | _stored(outcomes), updated=outcomes)
-        part_files = list(results.part_files().values())
-        totals = take_census(spark, results, part_files)
 
-    summary = Summary.of(totals, _untouched(plan.current) | outcomes, limit, time.monotonic() - started)
+def _update(
+    spark: SparkSession, plan: Plan, settings: TagSettings, prune: bool, progress: Progress
+) -> Summary:
+    inputs, limit = plan.inputs, settings.max_reject_share
+    check_executors(spark, plan.results.uri, [file.uri for file in plan.to_read])
+    plan = plan.with_cuts(inputs.staging.stage(spark, inputs.review(plan.to_read), progress))
+    manifest = replace(plan.manifest, run=plan.last.run + 1, complete=False)
+    results = plan.results.save(manifest)
+
+    bundle = SharedBundle.send(spark, plan.bundle)
+    writer = PartWriter(inputs, results, bundle, settings.min_confidence, plan.tagging, limit)
+    updates = run(spark, attempt(writer.update), plan.due, step="Tagging", progress=progress)
+    updated = {unit.part: outcome for unit, outcome in zip(plan.due, updates, strict=True)}
+    outcomes = _outcomes(plan.current) | updated
+    parts = drop_moved(spark, results, manifest.files, _stored(outcomes), updated=updated)
+
+    # Where a part has failed, an older post in another may be the only copy of one that has moved there.
+    complete, pruned = not faults_of(outcomes, limit), 0
+    if prune and complete:
+        rewritten, pruned = drop_older(spark, results, plan.units, parts, progress)
+        parts |= rewritten
+        outcomes |= _outcomes(rewritten, written=True)
+        manifest = manifest.pruned(list(plan.cuts))
+
+    part_files = list(results.part_files().values())
+    totals = take_census(spark, results, part_files)
     results.sweep(keep={*map(results.rejects, plan.units), *map(results.digest, part_files)})
     inputs.staging.clear()
-    results.save(replace(manifest, complete=not summary.faults, totals=totals, parts=parts))
-    return summary
+    results.save(replace(manifest, complete=complete, totals=totals, parts=parts))
+    return replace(Summary.of(plan, totals, outcomes, limit), pruned=pruned)
 
 
-def _untouched(parts: Mapping[int, Stored]) -> dict[int, Outcome | TroubletagError]:
-    return {number: Outcome(stored.record, stored.version) for number, stored in parts.items()}
+def _outcomes(parts: Mapping[int, Stored], *, written: bool = False) -> dict[int, Outcome | TroubletagError]:
+    return {number: Outcome(stored.record, stored.version, written) for number, stored in parts.items()}
 
 
 def _stored(outcomes: Mapping[int, Outcome | TroubletagError]) -> dict[int, Stored]:

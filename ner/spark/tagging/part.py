@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ner import storage
+from ner.attributes.value import VALUES
 from ner.entity import ENTITIES
 from ner.sources import mask_column
 from ner.spark.broadcast import SharedBundle
@@ -16,17 +17,6 @@ from ner.storage.manifest import Record, Unit
 from ner.storage.parts import Draft, Part, weigh
 from ner.storage.results import Results
 
-VALUES = pa.list_(
-    pa.struct(
-        [
-            ("start", pa.int32()),
-            ("end", pa.int32()),
-            ("text", pa.string()),
-            ("attribute", pa.string()),
-            ("confidence", pa.float32()),
-        ]
-    )
-)
 ADDED_FIELDS = [
     pa.field("entities", ENTITIES),
     pa.field("title_entities", ENTITIES),
@@ -52,6 +42,7 @@ class PartWriter:
     min_confidence: float
     tagging: str
     max_reject_share: float
+    attributes: str = "balanced"
 
     @property
     def schema(self) -> pa.Schema:
@@ -63,9 +54,8 @@ class PartWriter:
         try:
             return self._update(unit)
         except storage.Conflict:
-            return self._update(
-                unit
-            )  # Most likely a twin of this task wrote first, and nothing is left to do.
+            # Most likely a twin of this task wrote first, and nothing is left to do.
+            return self._update(unit)
 
     def _update(self, unit: Unit) -> Outcome:
         file = storage.stat(self.results.part(unit.part))
@@ -90,7 +80,8 @@ class PartWriter:
             draft.add(self._tag(rows))
         if old:
             for rows in reading.not_replaced(old):
-                draft.add(self._refresh(rows, stale=old.record.tagging != self.tagging))
+                rows = self._refresh(rows, stale=old.record.tagging != self.tagging)
+                draft.add(rows)
                 carried += weigh(rows)
         return reading.record(self.tagging, carried)
 
@@ -99,9 +90,13 @@ class PartWriter:
         columns = dict(zip(rows.column_names, rows.columns, strict=True))
         # Every post of a thread has its title, which is tagged once.
         titles = rows["title"].combine_chunks().dictionary_encode(null_encoding="encode")
-        columns["entities"] = tagger.tag_arrow(rows["text"].combine_chunks())
+        texts = rows["text"].combine_chunks()
+        if self.attributes == "off":
+            found = tagger.tag_arrow(texts), pa.nulls(len(rows), VALUES)
+        else:
+            found = tagger.tag_arrow_with_attributes(texts, prefer=self.attributes)
+        columns["entities"], columns["attributes"] = found
         columns["title_entities"] = tagger.tag_arrow(titles.dictionary).take(titles.indices)
-        columns["attributes"] = pa.nulls(len(rows), VALUES)
         columns["model"] = pa.repeat(self.bundle.id, len(rows))
         return pa.table(columns)
 
