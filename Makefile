@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bundle
+.PHONY: demo test test-browser lint bundle
 
 demo: .venv/installed
 	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo
@@ -9,6 +9,10 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Needs chromium on PATH, or its path in CHROMIUM. Leaves screenshots in out/screenshots.
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -m browser tests/web
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,7 +7,7 @@ import typer
 
 from ner.cli.jobs import ModelOption
 from ner.cli.reading import with_read_options
-from ner.cli.serve import HostOption, PortOption, ProxyNameOption, no_account, run
+from ner.cli.serve import HostOption, PortOption, ProxyNameOption, no_account, run, searchable
 from ner.errors import TroubletagError
 
 
@@ -38,10 +38,8 @@ def annotate(
     read: dict[str, Any],
 ) -> None:
     """Label sentences in a browser while the model retrains. Run it again to go on."""
-    import ner
     from ner.annotation.project import Project
     from ner.annotation.store import Options
-    from ner.database import Database
     from ner.settings import Settings
     from ner.web.app import create_app
     from ner.web.server import Address
@@ -53,7 +51,7 @@ def annotate(
         )
     flags = {"pool": pool, "held_out": held_out, "batch": batch, "overlap": overlap, "measure": measure}
     chosen: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
-    database = Database(db, ner.load(model)) if db else None
+    database = searchable(db, model) if db else None
     _ensure_account(project)
 
     address = Address(host, port, proxy_name)
@@ -62,7 +60,7 @@ def annotate(
             typer.echo(f"Starting a project in {project}", err=True)
             reading = Settings.load(read=read).read
             Project.create(project, inputs, read=reading, model=model, options=Options(**chosen))
-        elif inputs or chosen or model or read:
+        elif inputs or chosen or read or (model and not db):
             typer.echo(f"Going on with {project}, which keeps its first input, model and options", err=True)
         run(create_app(address, project=Project(project), database=database), listener)
 

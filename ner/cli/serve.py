@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ner.cli.jobs import ModelOption
+from ner.cli.load import DbOption
 from ner.errors import TroubletagError
 
 if TYPE_CHECKING:
     import socket
 
     from fastapi import FastAPI
+
+    from ner.database import Database
 
 HostOption = Annotated[
     str, typer.Option(metavar="ADDRESS", help="Where to listen. Any address but loopback needs a login.")
@@ -24,7 +27,7 @@ ProxyNameOption = Annotated[
 
 
 def serve(
-    db: Annotated[str, typer.Option(metavar="URL", help="A SQLite path or a postgresql:// URL.")],
+    db: DbOption,
     project: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Ask for a login, with this folder's accounts.")
     ] = None,
@@ -34,9 +37,7 @@ def serve(
     proxy_name: ProxyNameOption = None,
 ) -> None:
     """Serve the search pages and their JSON API."""
-    import ner
     from ner.annotation.accounts import Accounts
-    from ner.database import Database
     from ner.web.app import create_app
     from ner.web.server import Address
 
@@ -44,9 +45,20 @@ def serve(
     if project and accounts and not accounts.names():
         raise no_account(project)
     address = Address(host, port, proxy_name)
-    app = create_app(address, database=Database(db, ner.load(model)), accounts=accounts)
+    app = create_app(address, database=searchable(db, model), accounts=accounts)
     with address.listen() as listener:
         run(app, listener)
+
+
+def searchable(url: str, model: str | None) -> "Database":
+    """The tagger is loaded now, so that the first visitor does not wait for it."""
+    from ner.database import Database
+    from ner.tagger import load
+
+    database = Database(url, load(model))
+    if database.model not in (None, database.tagger().bundle.id):
+        typer.echo("troubletag: another bundle tagged this database; give it as --model", err=True)
+    return database
 
 
 def no_account(folder: str) -> TroubletagError:

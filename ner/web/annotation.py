@@ -11,7 +11,7 @@ from ner.annotation.project import Project
 from ner.training.evaluation import ALL
 from ner.training.examples import Span
 from ner.web import plots
-from ner.web.pages import colour, page
+from ner.web.pages import colour, download, page
 
 _EXPORTS = {
     "jsonl": ("JSON Lines", "labels.jsonl"),
@@ -53,7 +53,7 @@ def progress_page(request: Request, project: Open) -> Response:
     status, history, classes = project.rounds.status(), project.rounds.history(), project.labels.classes()
     series = {
         name: points
-        for name in (*classes, ALL)
+        for name in (ALL, *classes)
         if (points := [(each.labels, each.scores[name].f) for each in history if name in each.scores])
     }
     return page(
@@ -89,17 +89,17 @@ def add_class(project: Open, name: Annotated[str, Form()] = "") -> Response:
 def export(project: Open, format: str) -> Response:
     if format not in _EXPORTS:
         raise HTTPException(404, f"there is no format {format!r}; choose among {', '.join(_EXPORTS)}")
-    return _download(project.export(format), _EXPORTS[format][1])
+    return download(project.export(format), _EXPORTS[format][1])
 
 
 @pages.get("/model")
 def latest_model(project: Open) -> Response:
-    return _download(project.bundle(), "model.bundle")
+    return download(project.bundle(), "model.bundle")
 
 
 @pages.get("/model/{number}")
 def model(project: Open, number: Number) -> Response:
-    return _download(project.bundle(number), f"round-{number}.bundle")
+    return download(project.bundle(number), f"round-{number}.bundle")
 
 
 @api.post("/next")
@@ -150,8 +150,3 @@ def status(project: Open, account: Account) -> Any:
 
 def _shown(task: Task | None) -> dict[str, Any] | None:
     return task and task._asdict() | {"spans": [span._asdict() for span in task.spans]}
-
-
-def _download(content: bytes, name: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, media_type="application/octet-stream", headers=headers)

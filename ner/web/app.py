@@ -45,8 +45,9 @@ def create_app(
         redoc_url=None,
         openapi_url="/api/openapi.json",
         max_body_size=LARGEST_BODY,
-        exception_handlers=dict.fromkeys((TroubletagError, HTTPException, RequestValidationError), _explain),
     )
+    for kind in (TroubletagError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
     app.state.database, app.state.project = database, project
     app.mount("/static", StaticFiles(packages=[("ner.web", "static")]))
     if database:

@@ -25,6 +25,11 @@ def fault(request: Request, status: int, message: str) -> Response:
     return page(request, "fault.html", status, heading=HTTPStatus(status).phrase, message=message)
 
 
+def download(content: bytes, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
 def is_api(request: Request) -> bool:
     return request.scope["path"].startswith("/api/")
 

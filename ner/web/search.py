@@ -8,10 +8,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from ner.database import Database, Filters, Found, Profile, Thread
 from ner.web import plots
-from ner.web.pages import link, page
+from ner.web.pages import download, link, page
+from ner.web.spreadsheet import hits_as_csv
 
 POSTS_A_PAGE = 100
 _LAST_PAGE = 100_000
+_MOST_CSV_ROWS = 1_000
 
 pages = APIRouter(include_in_schema=False)
 api = APIRouter(prefix="/api")
@@ -35,9 +37,9 @@ class Search(BaseModel):
         entities, sources = tuple(filter(None, self.entity)), tuple(filter(None, self.source))
         return Filters(entities, self.version or None, sources, self.since, self.until, self.has_fix)
 
-    def link(self, **changes: Any) -> str:
+    def link(self, path: str = "/search", /, **changes: Any) -> str:
         """To this search with `changes`, on its first page unless they say otherwise."""
-        return link("/search", **self.model_dump(exclude_defaults=True, exclude={"page"}) | changes)
+        return link(path, **self.model_dump(exclude_defaults=True, exclude={"page"}) | changes)
 
     def toggle(self, field: str, value: str) -> str:
         chosen = getattr(self, field)
@@ -79,6 +81,13 @@ def home_page(request: Request, db: Db) -> Response:
 @pages.get("/search")
 def search_page(request: Request, db: Db, search: Asked) -> Response:
     return page(request, "search.html", search=search, found=_found(db, search))
+
+
+@pages.get("/search.csv")
+def search_as_csv(db: Db, search: Asked) -> Response:
+    return download(
+        hits_as_csv(db.search(search.q, search.filters, limit=_MOST_CSV_ROWS).hits), "threads.csv"
+    )
 
 
 @pages.get("/thread")

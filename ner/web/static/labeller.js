@@ -189,7 +189,8 @@ document.addEventListener("keydown", (event) => {
   const [action, change] = [actionKeys[event.key.toLowerCase()], editFor(event)];
   if (event.ctrlKey || event.metaKey || event.altKey || !(action || change)) return;
   if ($("guidelines").open && action !== actions.guidelines) return;
-  if (event.key === "Enter" && event.target.closest("a, button")) return;
+  // The button of a dialog that has just closed keeps the focus for a moment.
+  if (event.key === "Enter" && event.target.closest("a, button")?.checkVisibility()) return;
   event.preventDefault();
   if (change) edit(change);
   else if (!event.repeat) action();
@@ -197,9 +198,9 @@ document.addEventListener("keydown", (event) => {
 
 for (const button of document.querySelectorAll("[data-action]")) button.onclick = actions[button.dataset.action];
 
-// A clicked button must not take the focus, or the next Enter would press it again.
+// A clicked button or link must not take the focus, or the next Enter would press it again.
 document.querySelector(".labeller").addEventListener("mousedown", (event) => {
-  if (event.target.closest("button")) event.preventDefault();
+  if (event.target.closest("a, button")) event.preventDefault();
 });
 
 function tokenAt({ clientX, clientY }) {
