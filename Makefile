@@ -4,8 +4,9 @@ BIN := .venv/bin
 .PHONY: demo test test-browser lint bundle
 
 demo: .venv/installed
-	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo
+	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo --db out/demo.db
 	$(BIN)/python examples/show_results.py out/demo
+	$(BIN)/troubletag search "wifi keeps dropping on my ThinkPad with jammy" --db out/demo.db --limit 2
 
 test: .venv/installed-dev
 	$(BIN)/pytest
