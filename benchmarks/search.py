@@ -3,7 +3,7 @@
     search.py quality RESULTS [--tuning]    nDCG@10, beside SQLite's own BM25
     search.py latency RESULTS [--copies 10] [--engine postgres]
 
-A query is a piece that has been cut out of a real post, and that post is its one relevant answer. For `titles`
+A query is a piece cut out of a real post, and that post is its one relevant answer. For `titles`
 every title leaves the index. For `halves` the later half of the chosen posts' sentences does, and the rest is
 tagged again. A hash of the id picks the posts, and keeps those for tuning apart from those that are scored.
 """

@@ -22,7 +22,7 @@ def forget(
     outputs: Annotated[
         list[str] | None,
         typer.Option(
-            "--output", "-o", metavar="URI", help="A results folder. Else those that --db was loaded from."
+            "--output", "-o", metavar="URI", help="A results folder, besides those that --db has loaded."
         ),
     ] = None,
 ) -> None:
@@ -38,10 +38,11 @@ def forget(
         raise TroubletagError("give either --id for each post, or --all for the whole source")
     if not db and not outputs:
         raise TroubletagError("give --db, --output or both")
+    named = [*map(storage.resolve, outputs or [])]
     loaded_from = folders_of(db) if db else []
     removed = 0
-    for folder in outputs or loaded_from:
-        if outputs or storage.stat(Results(folder).manifest):
+    for folder in dict.fromkeys(named + loaded_from):
+        if folder in named or storage.stat(Results(folder).manifest):
             removed += _report(forget_posts(folder, source, ids), folder)
         else:
             typer.echo(f"troubletag: no results at {folder}; if they moved, give them as --output", err=True)

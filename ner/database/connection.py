@@ -74,8 +74,6 @@ def connect(url: str, mode: Mode = "read") -> Iterator[Connection]:
             from ner.database.postgres import opened
         except ImportError:
             raise TroubletagError("PostgreSQL needs an extra: pip install 'troubletag[postgres]'") from None
-    elif not url.strip() or re.match(r"(?!file:)[\w+:.-]+://|.*\b(host|dbname|password) *=", url):
-        raise TroubletagError(f"the database cannot be {shown(url)!r}; give a path or a postgresql:// URL")
     else:
         from ner.database.sqlite import opened
     with opened(url, mode) as connection:
@@ -83,7 +81,12 @@ def connect(url: str, mode: Mode = "read") -> Iterator[Connection]:
 
 
 def is_postgres(url: str) -> bool:
-    return url.startswith(("postgresql://", "postgres://"))
+    """Else it is a path. A mistyped URL is refused, lest a file be named after it, password and all."""
+    if url.startswith(("postgresql://", "postgres://")):
+        return True
+    if not url.strip() or re.match(r"(?i)\s*(?!file://)[\w+:.-]{2,}:/|.*\b(host|dbname|password) *=", url):
+        raise TroubletagError(f"the database cannot be {shown(url)!r}; give a path or a postgresql:// URL")
+    return False
 
 
 def shown(url: str) -> str:
@@ -91,7 +94,7 @@ def shown(url: str) -> str:
     before, *given = re.split(r"(?i)[?& ]?(?:ssl)?password *=", url, maxsplit=1)
     if given and "@" in given[0] and re.search(r"://[^/]*:", before):
         return url.partition("://")[0] + "://..."  # Either part could be the password.
-    return re.sub(r"(?s)(://[^:/]*):.*@", r"\1@", before)
+    return re.sub(r"(?s)(:/+[^:/]*):.*@", r"\1@", before)
 
 
 def listed(ids: Iterable[int]) -> str:

@@ -34,7 +34,7 @@ def stage_here(db: Connection, parts: Sequence[PartFile]) -> None:
 
 def check(url: str) -> None:
     """Refuse, before any work, a database that a load would refuse."""
-    if is_postgres(url) or "://" in url or not url.strip() or storage.stat(url):
+    if is_postgres(url) or storage.stat(url):
         with connect(url) as db:
             schema.version_of(db)
 
@@ -110,7 +110,7 @@ def _finished_parts(folder: str) -> dict[int, storage.File]:
     if not storage.stat(results.manifest):
         raise TroubletagError(f"no results at {folder}; give the --output folder of `troubletag tag`")
     manifest = Manifest.from_bytes(storage.read(results.manifest), results.manifest)
-    if not manifest.complete:
+    if not manifest.complete or manifest.forgetting:
         raise TroubletagError(f"the run at {folder} is not complete; run `troubletag tag` on it to the end")
     files = results.part_files()
     if missing := manifest.parts.keys() - files:

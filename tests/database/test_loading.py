@@ -241,6 +241,7 @@ def test_the_index_agrees_with_its_table(results, tmp_path):
         "postgresql://{}/db?password=x@hunter2",
         "postgresql://me:hunter2@{}/db?nonsense=1",
         "postgresql+psycopg://me:hunter2@{}/db",
+        "postgresql:/me:hunter2@{}/db",
         "host={} password=hunter2",
     ],
 )
