@@ -44,9 +44,10 @@ class CrfTrainer:
         self._ids = {label: str(number) for number, label in enumerate(labels)}
         self._empty = True
 
-    def add(self, sequences: Sequences, tags: Sequence[Sequence[str]]) -> None:
+    def add(self, sequences: Sequences, tags: Sequence[Sequence[str]], only: Sequence[str] = ()) -> None:
+        """With `only`, these sequences have the features of just those templates."""
         sequences.check_shape(tags, "the labels")
-        for features, labels in zip(attributes(self._templates, sequences), tags, strict=True):
+        for features, labels in zip(attributes(only or self._templates, sequences), tags, strict=True):
             if labels:
                 self._empty = False
                 self._trainer.append(
