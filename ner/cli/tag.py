@@ -34,6 +34,12 @@ def tag(
     min_confidence: Annotated[
         float | None, typer.Option(metavar="0..1", help="Leave out entities that are less sure than this.")
     ] = None,
+    attributes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WORD", help="Attribute values: precise, balanced (unless given), complete or off."
+        ),
+    ] = None,
     max_reject_share: Annotated[
         float | None,
         typer.Option(metavar="0..1", help="Fail if more of a part's records are broken. 0.1 unless given."),
@@ -55,7 +61,7 @@ def tag(
     from ner.spark.tagging.preview import preview
 
     flags = {"model": model, "min_confidence": min_confidence, "max_reject_share": max_reject_share}
-    chosen = Settings.load(settings, read=read, tag=flags)
+    chosen = Settings.load(settings, read=read, tag=flags | {"attributes": attributes})
     if dry_run:
         print_preview(preview(inputs, output, chosen, prune=prune, db=db))
         return

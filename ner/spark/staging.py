@@ -5,7 +5,7 @@ own stripe of the chunks. Where a chunk ends depends on the file alone, never on
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from itertools import groupby
 from math import ceil
 from operator import itemgetter
@@ -19,7 +19,9 @@ from ner import storage
 from ner.sources import Batch, Chunk, Reader, Reject
 from ner.spark.tasks import Progress, run
 from ner.storage import File
+from ner.storage.forgotten import Forgotten
 from ner.storage.manifest import fingerprint
+from ner.storage.results import clear_staging
 from ner.storage.units import Cut, Piece
 
 # Past this, unpacking the file once more costs more than a smaller share of the parsing saves.
@@ -37,6 +39,7 @@ class Stripe(NamedTuple):
 class Staging:
     reader: Reader
     folder: str
+    forgotten: Forgotten = field(default_factory=Forgotten)
 
     def stage(self, spark: SparkSession, cuts: Mapping[File, Cut], progress: Progress) -> dict[File, Cut]:
         """Stage the files that need it, unless an earlier run has, and give their cuts with every piece."""
@@ -63,9 +66,7 @@ class Staging:
             yield Batch(posts, [Reject(*fields) for fields in orjson.loads(notes[b"rejects"])])
 
     def clear(self) -> None:
-        # Counts first: each promises that its file's chunks are all there.
-        for file in sorted(storage.walk(self.folder), key=lambda file: not file.uri.endswith("count")):
-            storage.delete(file.uri)
+        clear_staging(self.folder)
 
     def write_stripe(self, stripe: Stripe) -> int:
         count = 0
@@ -83,7 +84,8 @@ class Staging:
         options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         with pa.ipc.new_stream(sink, self.reader.schema, options=options) as writer:
             for posts, rejects in batches:
-                writer.write_batch(posts, {"rejects": orjson.dumps([astuple(each) for each in rejects])})
+                notes = {"rejects": orjson.dumps([astuple(each) for each in rejects])}
+                writer.write_batch(self.forgotten.blank(posts), notes)
         return sink.getvalue().to_pybytes()
 
     def _uri(self, file: File, span: int, name: int | str) -> str:

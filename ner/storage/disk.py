@@ -17,7 +17,7 @@ from ner.storage.file import Conflict, File, Skip
 
 
 def stat(uri: str) -> File | None:
-    with _explained("read", uri):
+    with explained("read", uri):
         try:
             status = Path(uri).stat()
         except (FileNotFoundError, NotADirectoryError):
@@ -31,7 +31,7 @@ def walk(
     real = Path(folder).resolve()
     if real in above:  # A link to one of its own parents.
         return
-    with _explained("list", folder):
+    with explained("list", folder):
         for entry in os.scandir(folder) if real.is_dir() else ():
             if skip((*names, entry.name)):
                 continue
@@ -43,7 +43,7 @@ def walk(
 
 
 def open_file(file: File) -> BinaryIO:
-    with _explained("read", file.uri):
+    with explained("read", file.uri):
         return Path(file.uri).open("rb")
 
 
@@ -67,7 +67,7 @@ def upload(path: Path, uri: str) -> None:
 
 
 def delete(uri: str) -> None:
-    with _explained("delete", uri):
+    with explained("delete", uri):
         Path(uri).unlink(missing_ok=True)
 
 
@@ -79,7 +79,7 @@ def _file(uri: str, status: os.stat_result) -> File:
 def _draft(uri: str, content: BinaryIO) -> Iterator[Path]:
     """A finished copy beside `uri`, under a name that readers skip, for the caller to rename."""
     draft = Path(uri).with_name(f"_{uuid.uuid4().hex}.tmp")
-    with _explained("write", uri):
+    with explained("write", uri):
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as stream:
@@ -94,7 +94,7 @@ def _draft(uri: str, content: BinaryIO) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(action: str, uri: str) -> Iterator[None]:
+def explained(action: str, uri: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -10,6 +10,7 @@ import orjson
 
 from ner.errors import TroubletagError
 from ner.storage.file import File
+from ner.storage.forgotten import Forgotten
 from ner.storage.units import Cut, Piece, pack
 
 FORMAT = 1
@@ -78,12 +79,16 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True)
 class Manifest:
+    """While `forgetting` is true, parts may still hold posts that are `forgotten`."""
+
     run: int = 0
     complete: bool = False
     part_count: int = 0
     totals: Totals | None = None
     parts: dict[int, Stored] = field(default_factory=dict)
     files: dict[str, Entry] = field(default_factory=dict)
+    forgotten: Forgotten = field(default_factory=Forgotten)
+    forgetting: bool = False
 
     def known_cut(self, file: File) -> Cut | None:
         entry = self.files.get(file.uri)
@@ -134,6 +139,10 @@ class Manifest:
         editions = {piece.file.uri: self.files[piece.file.uri].edition for piece in pieces}
         return Unit(part, pieces, editions, fingerprint(reader, pieces, editions))
 
+    def pruned(self, present: list[File]) -> Self:
+        """As it stands once no part holds older posts."""
+        return replace(self, files={file.uri: self.files[file.uri]._replace(former=[]) for file in present})
+
     def to_bytes(self) -> bytes:
         return orjson.dumps({"format": FORMAT, **vars(self)}, default=tuple, option=orjson.OPT_NON_STR_KEYS)
 
@@ -143,13 +152,8 @@ class Manifest:
             saved = orjson.loads(data)
             check_format(saved["format"], uri)
             parts, files = saved["parts"], saved["files"]
-            for name, (
-                version,
-                edition,
-                cut,
-                own,
-                former,
-            ) in files.items():  # In place: there may be millions.
+            # In place: there may be millions.
+            for name, (version, edition, cut, own, former) in files.items():
                 files[name] = Entry(version, edition, Cut(*cut), own, former)
             return cls(
                 run=saved["run"],
@@ -158,6 +162,8 @@ class Manifest:
                 totals=saved["totals"] and Totals(*saved["totals"]),
                 parts={int(part): Stored(version, Record(*rest)) for part, (version, rest) in parts.items()},
                 files=files,
+                forgotten=Forgotten(*map(tuple, saved.get("forgotten", ()))),
+                forgetting=saved.get("forgetting", False),
             )
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise TroubletagError(f"{uri} is damaged; restore it, or tag into a new folder") from error

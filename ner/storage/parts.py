@@ -5,9 +5,8 @@ the rows with the same input and key, only those of the newest edition stay. The
 footer, so that they are written atomically with the rows and users see no such column.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from hashlib import blake2b
 from io import BytesIO
 from typing import Self
 
@@ -19,6 +18,7 @@ import pyarrow.parquet as pq
 
 from ner import storage
 from ner.errors import TroubletagError
+from ner.storage.keys import keys
 from ner.storage.manifest import FORMAT, Record, check_format
 
 EDITION = "troubletag.edition"
@@ -63,12 +63,28 @@ class Part:
         )
         return pa.Table.from_batches(groups, _IDENTITY)
 
+    def older_than(self, editions: Mapping[str, int]) -> np.ndarray:
+        """For each row, whether it comes from anything but one of these editions of these files."""
+        older = [np.empty(0, bool)]
+        for rows in self.tables(["input"]):
+            inputs = rows["input"].combine_chunks().dictionary_encode()
+            wanted = np.array([editions.get(uri, -1) for uri in inputs.dictionary.to_pylist()])
+            older.append(rows[EDITION].to_numpy() != wanted[inputs.indices.to_numpy()])
+        return np.concatenate(older)
+
     def select(self, wanted: np.ndarray) -> Iterator[pa.Table]:
         """As `tables`, but only the rows where `wanted` is true."""
         for rows in self.tables() if wanted.any() else ():
             own, wanted = wanted[: len(rows)], wanted[len(rows) :]
             if own.any():
                 yield rows.filter(own)
+
+    def without(self, gone: np.ndarray, record: Record) -> bytes:
+        """The bytes of this part, less the rows where `gone` is true."""
+        draft = Draft(self.schema)
+        for rows in self.select(~gone):
+            draft.add(rows)
+        return draft.finish(record)
 
     @contextmanager
     def _intact(self) -> Iterator[None]:
@@ -102,19 +118,6 @@ class Draft:
         self._writer.add_key_value_metadata({FOOTER_KEY: orjson.dumps(footer)})
         self._writer.close()
         return self._bytes.getvalue()
-
-
-def keys(rows: pa.Table) -> pa.Array:
-    """Each row's input, source and id as one value. A digest stands for the input, whose URI may be long."""
-    inputs = rows["input"].combine_chunks().dictionary_encode()
-    digests = [blake2b(uri.encode(), digest_size=12).digest() for uri in inputs.dictionary.to_pylist()]
-    return joined(pa.array(digests, pa.large_binary()).take(inputs.indices), rows["source"], rows["id"])
-
-
-def joined(*columns: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """One value a row. Between its columns stands a byte that no UTF-8 text holds."""
-    binary = (column.cast(pa.large_binary()) for column in columns)
-    return pc.binary_join_element_wise(*binary, pa.scalar(b"\xff", pa.large_binary())).combine_chunks()
 
 
 def value_counts(column: pa.ChunkedArray) -> dict[str, int]:

@@ -21,9 +21,14 @@ class Results:
     @classmethod
     def open(cls, uri: str) -> tuple[Self, Manifest]:
         """The folder and its manifest, less what that says of parts that have been written since."""
-        results = cls(storage.resolve(uri))
-        if storage.stat(results.uri):
-            raise TroubletagError(f"{uri} is a file; give a folder for the output")
+        results, manifest = cls.as_saved(uri)
+        versions = {number: part.version for number, part in results.part_files().items()}
+        parts = {number: was for number, was in manifest.parts.items() if was.version == versions.get(number)}
+        return results, replace(manifest, parts=parts)
+
+    @classmethod
+    def as_saved(cls, uri: str) -> tuple[Self, Manifest]:
+        results = cls.at(uri)
         file = storage.stat(results.manifest)
         if file is None:
             if storage.walk(results.posts):
@@ -31,10 +36,13 @@ class Results:
                     f"{uri} holds posts/ but no _manifest; give a new folder for the output"
                 )
             return results, Manifest()
-        manifest = Manifest.from_bytes(storage.read(file), file.uri)
-        versions = {number: part.version for number, part in results.part_files().items()}
-        parts = {number: was for number, was in manifest.parts.items() if was.version == versions.get(number)}
-        return replace(results, version=file.version), replace(manifest, parts=parts)
+        return replace(results, version=file.version), Manifest.from_bytes(storage.read(file), file.uri)
+
+    @classmethod
+    def at(cls, uri: str) -> Self:
+        if storage.stat(uri):
+            raise TroubletagError(f"{uri} is a file; give a folder for the output")
+        return cls(storage.resolve(uri))
 
     @property
     def manifest(self) -> str:
@@ -88,3 +96,9 @@ class Results:
         file = storage.stat(self.manifest)
         if not file or file.version != self.version:
             raise storage.Conflict.at(self.manifest)
+
+
+def clear_staging(folder: str) -> None:
+    # Counts first: each promises that its file's chunks are all there.
+    for file in sorted(storage.walk(folder), key=lambda file: not file.uri.endswith("count")):
+        storage.delete(file.uri)

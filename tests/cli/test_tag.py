@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from ner import storage
 from ner.cli import app
+from ner.storage.lock import locked
 
 SCRIPT = Path(__file__).parents[2] / "jobs" / "tag.py"
 TROUBLETAG = [sys.executable, "-m", "ner", "tag"]
@@ -105,3 +106,20 @@ def test_a_fault_is_one_line_and_exit_code_1(arguments):
     )
     message = "troubletag: hdfs://namenode/out: hdfs:// is not supported; use a path or s3://\n"
     assert (result.returncode, result.stderr) == (1, message)
+
+
+def test_a_night_of_a_schedule(spark, tmp_path):
+    for name in "ab":
+        storage.write(f"{tmp_path}/in/{name}.txt", b"Firefox hangs.")
+    arguments = [f"{tmp_path}/in", "-o", f"{tmp_path}/out", "--db", f"{tmp_path}/db", "--attributes", "off"]
+    assert invoke(*arguments).exit_code == 0
+    assert rows(f"{tmp_path}/out")[0][0]["attributes"] is None
+    storage.delete(f"{tmp_path}/in/b.txt")
+    assert re.search(
+        r"(?s)b\.txt.*1  a file has gone.*prune +1", invoke(*arguments, "--prune", "--dry-run").stdout
+    )
+    with locked(f"{tmp_path}/out"):
+        assert invoke(*arguments).exit_code == 4
+    assert re.search(
+        r"(?s)APPLICATION +1  -1 \(-50.0%.*Pruned +1.*Database +1", invoke(*arguments, "--prune").stdout
+    )

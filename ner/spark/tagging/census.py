@@ -14,8 +14,9 @@ from pyspark.sql import SparkSession
 
 from ner import storage
 from ner.spark.tagging.hashes import groups, hash_each
+from ner.storage.keys import joined
 from ner.storage.manifest import Totals
-from ner.storage.parts import Part, joined, value_counts
+from ner.storage.parts import Part, value_counts
 from ner.storage.results import Results
 
 # Of stored parts. A bucket gets about 4 million ordinary posts, and 20 million of one line each.

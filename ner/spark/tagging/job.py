@@ -77,8 +77,7 @@ def _update(
     manifest = replace(plan.manifest, run=plan.last.run + 1, complete=False)
     results = plan.results.save(manifest)
 
-    bundle = SharedBundle.send(spark, plan.bundle)
-    writer = PartWriter(inputs, results, bundle, settings.min_confidence, plan.tagging, limit)
+    writer = PartWriter(inputs, results, SharedBundle.send(spark, plan.bundle), settings, plan.tagging)
     updates = run(spark, attempt(writer.update), plan.due, step="Tagging", progress=progress)
     updated = {unit.part: outcome for unit, outcome in zip(plan.due, updates, strict=True)}
     outcomes = _outcomes(plan.current) | updated

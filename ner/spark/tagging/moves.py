@@ -16,7 +16,7 @@ from ner import storage
 from ner.spark.tagging.hashes import groups, hash_each
 from ner.spark.tasks import spread
 from ner.storage.manifest import Entry, Stored
-from ner.storage.parts import EDITION, Draft, Part, weigh
+from ner.storage.parts import EDITION, Part, weigh
 from ner.storage.results import Results
 
 PARTS_PER_BUCKET = 2
@@ -81,9 +81,6 @@ def _drop(results: Results, number: int, outdated: Iterable[pa.Array]) -> Stored
         raise storage.Conflict.at(results.part(number))
     with Part(file) as part:
         gone = pc.is_in(part.identities()["key"], pa.chunked_array(list(outdated))).to_numpy()
-        draft = Draft(part.schema)
-        for rows in part.select(~gone):
-            draft.add(rows)
         carried = part.record.carried - sum(map(weigh, part.select(gone)))
-    record = part.record._replace(carried=max(carried, 0))
-    return Stored(results.replace_part(number, draft.finish(record), file).version, record)
+        record = part.record._replace(carried=max(carried, 0))
+        return Stored(results.replace_part(number, part.without(gone, record), file).version, record)

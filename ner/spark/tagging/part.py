@@ -9,6 +9,7 @@ import pyarrow as pa
 from ner import storage
 from ner.attributes.value import VALUES
 from ner.entity import ENTITIES
+from ner.settings import TagSettings
 from ner.sources import mask_column
 from ner.spark.broadcast import SharedBundle
 from ner.spark.inputs import Inputs
@@ -39,10 +40,8 @@ class PartWriter:
     inputs: Inputs
     results: Results
     bundle: SharedBundle
-    min_confidence: float
+    settings: TagSettings
     tagging: str
-    max_reject_share: float
-    attributes: str = "balanced"
 
     @property
     def schema(self) -> pa.Schema:
@@ -69,7 +68,7 @@ class PartWriter:
                 record = old.record._replace(tagging=self.tagging)
             else:
                 record = self._rebuild(unit, old, draft)
-                if old and record.fault(self.max_reject_share):
+                if old and record.fault(self.settings.max_reject_share):
                     return Outcome(record, None)
         return Outcome(record, self.results.replace_part(unit.part, draft.finish(record), file).version, True)
 
@@ -86,15 +85,15 @@ class PartWriter:
         return reading.record(self.tagging, carried)
 
     def _tag(self, rows: pa.Table) -> pa.Table:
-        tagger = self.bundle.tagger(self.min_confidence)
+        tagger = self.bundle.tagger(self.settings.min_confidence)
         columns = dict(zip(rows.column_names, rows.columns, strict=True))
         # Every post of a thread has its title, which is tagged once.
         titles = rows["title"].combine_chunks().dictionary_encode(null_encoding="encode")
         texts = rows["text"].combine_chunks()
-        if self.attributes == "off":
+        if self.settings.attributes == "off":
             found = tagger.tag_arrow(texts), pa.nulls(len(rows), VALUES)
         else:
-            found = tagger.tag_arrow_with_attributes(texts, prefer=self.attributes)
+            found = tagger.tag_arrow_with_attributes(texts, prefer=self.settings.attributes)
         columns["entities"], columns["attributes"] = found
         columns["title_entities"] = tagger.tag_arrow(titles.dictionary).take(titles.indices)
         columns["model"] = pa.repeat(self.bundle.id, len(rows))

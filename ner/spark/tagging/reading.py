@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from ner import storage
 from ner.sources import Reject
 from ner.spark.inputs import Inputs
+from ner.storage.keys import keys
 from ner.storage.manifest import Record, Unit
-from ner.storage.parts import EDITION, Part, keys, value_counts
+from ner.storage.parts import EDITION, Part, value_counts
 
 ROW_GROUP_BYTES = 8 << 20
 
@@ -27,7 +28,7 @@ class Reading:
         self._keys: list[pa.Array] = []
         self._posts: Counter[str] = Counter()
         self._with_rejects: set[str] = set()
-        self._rejects = self._skipped = 0
+        self._read = self._rejects = self._skipped = 0
         self._unreadable: str | None = None
 
     def posts(self, inputs: Inputs, rejects_uri: str) -> Iterator[pa.Table]:
@@ -39,25 +40,22 @@ class Reading:
         """The stored posts that stay."""
         stored = old.identities()
         replaced = pc.is_in(stored["key"], pa.chunked_array(self._keys, pa.large_binary()))
-        stays = ~(replaced.to_numpy() | self._read_anew(stored))
-        return old.select(stays)
+        read_anew = self._read_anew(stored["input"], same=~old.older_than(self._unit.editions))
+        return old.select(~(replaced.to_numpy() | read_anew))
 
     def record(self, tagging: str, carried: int) -> Record:
-        counts = self._posts.total(), self._rejects, self._skipped
+        counts = self._read, self._rejects, self._skipped
         return Record(self._unit.reading, tagging, *counts, self._unreadable, carried)
 
-    def _read_anew(self, stored: pa.Table) -> np.ndarray:
+    def _read_anew(self, inputs: pa.ChunkedArray, same: np.ndarray) -> np.ndarray:
         """Which stored posts came from the very bytes that have just been read again.
 
         They go even if their keys are gone: other options give the same posts other keys. But where rejects
         have left a file with fewer posts than it had, those may be the missing ones.
         """
-        uris = pa.array(list(self._unit.editions), pa.string())
-        editions = pa.array(self._unit.editions.values(), pa.int64()).take(pc.index_in(stored["input"], uris))
-        same = pc.equal(stored[EDITION], editions).fill_null(False)
-        had = value_counts(stored["input"].filter(same))
+        had = value_counts(inputs.filter(same))
         whole = [uri for uri in had if uri not in self._with_rejects or self._posts[uri] >= had[uri]]
-        return pc.and_(same, pc.is_in(stored["input"], pa.array(whole, pa.string()))).to_numpy()
+        return same & pc.is_in(inputs, pa.array(whole, pa.string())).to_numpy()
 
     def _batches(self, inputs: Inputs, rejects_uri: str) -> Iterator[pa.RecordBatch]:
         with NamedTemporaryFile() as log:
@@ -65,6 +63,8 @@ class Reading:
                 for reject in rejects:
                     self._count(uri, reject)
                     log.write(orjson.dumps({"input": uri, **asdict(reject)}) + b"\n")
+                self._read += len(posts)
+                posts = inputs.staging.forgotten.drop(posts)
                 self._posts[uri] += len(posts)
                 posts = posts.append_column("input", pa.repeat(uri, len(posts)))
                 yield posts.append_column(EDITION, pa.repeat(self._unit.editions[uri], len(posts)))

@@ -1,6 +1,10 @@
 import dataclasses
 import gzip
 import json
+from collections import defaultdict
+from contextlib import nullcontext
+from functools import cache
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +13,10 @@ import pytest
 from ner import storage
 from ner.bundle import Bundle
 from ner.settings import Settings
+from ner.spark import tasks
+from ner.spark.tagging import job, plan
 from ner.spark.tagging.job import tag_corpus
+from ner.spark.tagging.preview import preview
 from ner.tagger import read_bundle
 
 TEXTS = [
@@ -34,9 +41,12 @@ class Corpus:
     def remove(self, name):
         storage.delete(f"{self.input}/{name}")
 
-    def run(self, read=None, **tag):
+    def run(self, read=None, *, call=tag_corpus, prune=False, db=None, **tag):
         settings = Settings.load(read=read or {}, tag={"part_bytes": 2048} | tag)
-        return tag_corpus([self.input], self.output, settings)
+        return call([self.input], self.output, settings, prune=prune, db=db)
+
+    def preview(self, read=None, **options):
+        return self.run(read, call=preview, **options)
 
     def parts(self):
         return [file for file in storage.walk(f"{self.output}/posts") if file.uri.endswith(".parquet")]
@@ -63,14 +73,53 @@ class Corpus:
         return f"{self.folder}/new.bundle", bundle.id
 
 
-@pytest.fixture
-def corpus(spark, folder):
-    """On disk, and again on S3."""
-    return Corpus(folder)
+class ListRDD(list):
+    def map(self, function):
+        return ListRDD(map(function, self))
+
+    def flatMap(self, function):
+        return ListRDD(result for item in self for result in function(item))
+
+    def groupByKey(self, _):
+        groups = defaultdict(list)
+        for key, value in self:
+            groups[key].append(value)
+        return ListRDD(groups.items())
+
+    def collect(self):
+        return self
+
+
+open_once, tagger_once = cache(Bundle.from_bytes), cache(plan.Tagger)
+
+
+@pytest.fixture(autouse=True)
+def each_bundle_opened_once(monkeypatch):
+    monkeypatch.setattr(Bundle, "from_bytes", open_once)
+    monkeypatch.setattr(plan, "Tagger", tagger_once)
 
 
 @pytest.fixture
-def on_disk(spark, tmp_path):
+def list_for_spark(monkeypatch):
+    """Hundreds of runs would take Spark minutes, so a list stands in where its part is only to map."""
+    context = SimpleNamespace(
+        defaultParallelism=2,
+        parallelize=lambda items, _: ListRDD(items),
+        broadcast=lambda data: SimpleNamespace(value=data),
+    )
+    monkeypatch.setattr(job, "session", lambda *_: nullcontext(SimpleNamespace(sparkContext=context)))
+    monkeypatch.setattr(job, "check_executors", lambda *_: None)
+    monkeypatch.setattr(tasks, "_reporting", lambda *_: nullcontext())
+
+
+@pytest.fixture(params=["on_disk", "on_s3"])
+def corpus(request):
+    """The test runs twice: on disk, and on S3 with real Spark."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def on_disk(list_for_spark, tmp_path):
     return Corpus(str(tmp_path))
 
 

@@ -1,60 +1,30 @@
-"""Random histories of edits, with a crash before any one write.
-
-Hundreds of runs would take Spark minutes, so here a list stands in for it.
-"""
+"""Random histories of edits, with a crash before any one write."""
 
 import gzip
 import json
 from collections import defaultdict
-from contextlib import nullcontext, suppress
-from functools import cache
+from contextlib import suppress
 from itertools import count
-from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ner.bundle import Bundle
 from ner.settings import Settings
 from ner.sources import limits
-from ner.spark import tasks
 from ner.spark.tagging import job
 from ner.storage import disk
 
 NAMES = ["a.jsonl", "b.jsonl", "c.jsonl.gz"]
 SETTINGS = Settings.load(tag={"part_bytes": 1024})
-open_once, tagger_once = cache(Bundle.from_bytes), cache(job.Tagger)
 
 
 class Crash(Exception):
     pass
 
 
-class ListRDD(list):
-    def map(self, function):
-        return ListRDD(map(function, self))
-
-    def flatMap(self, function):
-        return ListRDD(result for item in self for result in function(item))
-
-    def groupByKey(self, _):
-        groups = defaultdict(list)
-        for key, value in self:
-            groups[key].append(value)
-        return ListRDD(groups.items())
-
-    def collect(self):
-        return self
-
-
 def run(folder, crash_at=None):
-    context = SimpleNamespace(
-        defaultParallelism=2,
-        parallelize=lambda items, _: ListRDD(items),
-        broadcast=lambda data: SimpleNamespace(value=data),
-    )
     writes = count()
 
     def mortal(write):
@@ -66,11 +36,6 @@ def run(folder, crash_at=None):
         return write_or_crash
 
     with pytest.MonkeyPatch.context() as patch, suppress(Crash):
-        patch.setattr(job, "session", lambda *_: nullcontext(SimpleNamespace(sparkContext=context)))
-        patch.setattr(job, "check_executors", lambda *_: None)
-        patch.setattr(Bundle, "from_bytes", open_once)
-        patch.setattr(job, "Tagger", tagger_once)
-        patch.setattr(tasks, "_reporting", lambda *_: nullcontext())
         patch.setattr(limits, "CHUNK_BYTES", 500)
         for name in ("write", "write_if", "upload", "delete"):
             patch.setattr(disk, name, mortal(getattr(disk, name)))
@@ -98,7 +63,8 @@ some_ids = st.tuples(st.permutations(range(24)), st.integers(0, 24)).map(lambda 
 edits = st.dictionaries(st.sampled_from(NAMES), some_ids | some_ids | st.none(), min_size=1)
 
 
-@settings(max_examples=50)
+@pytest.mark.usefixtures("list_for_spark")
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(edits, st.none() | st.integers(0, 16)), min_size=3, max_size=5))
 def test_no_post_is_lost_or_doubled(tmp_path_factory, history):
     folder = tmp_path_factory.mktemp("history")

@@ -3,6 +3,7 @@
 import pytest
 
 from ner import storage
+from ner.spark.staging import Staging
 from ner.spark.tagging import job, part
 from ner.storage.results import Results
 
@@ -59,7 +60,7 @@ def test_a_post_that_moves_and_then_leaves_around_a_crash_stays_once(corpus, die
     assert [corpus.rows()[n]["text"].endswith("!") for n in (0, 53)] == [False, True]
 
 
-@pytest.mark.parametrize("step", [(job, "take_census"), (Results, "sweep"), (job.Staging, "clear")])
+@pytest.mark.parametrize("step", [(job, "take_census"), (Results, "sweep"), (Staging, "clear")])
 def test_a_run_is_complete_only_after_its_last_step(on_disk, monkeypatch, step):
     on_disk.write("a.jsonl", range(5))
     with monkeypatch.context() as patch, pytest.raises(Crash):

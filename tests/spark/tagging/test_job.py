@@ -48,14 +48,14 @@ def test_parquet_is_cut_into_ranges_and_its_columns_can_be_named(on_disk, tmp_pa
     assert list(on_disk.rows()[0].items())[-1] == ("team", "desk")
 
 
-def test_repeated_keys_are_kept_and_counted(on_disk, monkeypatch):
+def test_repeated_keys_are_kept_and_counted(corpus, monkeypatch):
     monkeypatch.setattr("ner.spark.tagging.census.BUCKET_BYTES", 15_000)
-    on_disk.write("a.jsonl", range(40))
-    on_disk.write("b.jsonl", [1, 1, 2, 3])
-    on_disk.write("c.jsonl", [3, 39], edit=" Solved.")
-    totals = on_disk.run().totals
+    corpus.write("a.jsonl", range(40))
+    corpus.write("b.jsonl", [1, 1, 2, 3])
+    corpus.write("c.jsonl", [3, 39], edit=" Solved.")
+    totals = corpus.run().totals
     assert (totals.posts, totals.repeated, totals.differing) == (46, 4, 2)
-    assert sum(totals.entities.values()) == sum(len(row["entities"]) for row in on_disk.rows())
+    assert sum(totals.entities.values()) == sum(len(row["entities"]) for row in corpus.rows())
 
 
 def test_a_broken_record_is_a_reject_until_it_is_mended(corpus):
@@ -133,7 +133,7 @@ def test_a_fault_gets_one_line_and_nothing_is_written(spark, tmp_path, monkeypat
     with pytest.raises(TroubletagError, match=message) as fault:
         tag_corpus(["in"], "out", Settings.load(tag=tag))
     assert "\n" not in str(fault.value)
-    assert storage.walk(".") == before
+    assert [file for file in storage.walk(".") if "/_runs/" not in file.uri] == before
 
 
 @pytest.mark.shared_data
