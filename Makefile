@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser lint bundle
+.PHONY: demo test test-browser test-cluster pack lint bundle
 
 demo: .venv/installed
 	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo --db out/demo.db
@@ -14,6 +14,13 @@ test: .venv/installed-dev
 # Needs chromium on PATH, or its path in CHROMIUM. Leaves screenshots in out/screenshots.
 test-browser: .venv/installed-dev
 	$(BIN)/pytest -m browser tests/web
+
+# Needs PostgreSQL, and minio on PATH or its path in MINIO. CORPUS names a folder to use for input.
+test-cluster: .venv/installed-dev
+	$(BIN)/pytest -s -m cluster tests/deploy
+
+pack: .venv/installed-postgres
+	$(BIN)/python deploy/pack.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
