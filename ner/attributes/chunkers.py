@@ -1,4 +1,4 @@
-"""Run the chunkers of one condition, and put what each thinks into one form, whatever its learner and tags."""
+"""Run one condition's chunkers, and put their opinions into one form, whatever the learner and tags."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,8 +18,9 @@ from ner.model.weights import Weights
 from ner.text.columns import Sequences
 
 # Every chunker's labels, in order. The edge is a value's first token in IOB2, and its last in IOE2.
-LABELS = ["outside", "inside", "edge"]
-OUTSIDE, INSIDE, EDGE = range(3)
+# A rich CRF labels the token past the other end too. Else it could not learn where a value may stop.
+LABELS = ["outside", "inside", "edge", "beyond"]
+OUTSIDE, INSIDE, EDGE, BEYOND = range(4)
 UNTAUGHT = Weights.of(LABELS, [], {}, {})
 
 
@@ -54,8 +55,7 @@ class Chunkers:
             self._scorers = [Scorer(each) for each in weights]
         else:
             self._scorers = [Scorer(side_by_side(weights))]
-            legal = np.ones((len(LABELS) + 1, len(LABELS)), bool)
-            legal[([OUTSIDE, -1], INSIDE) if condition.scheme == "iob2" else (INSIDE, OUTSIDE)] = False
+            legal = np.ones((len(LABELS) + 1, len(LABELS)), bool)  # As in training.
             self._decoders = [
                 Decoder(replace(UNTAUGHT, transitions=each.transitions), legal) for each in weights
             ]
@@ -83,7 +83,7 @@ class Chunkers:
             yield decoder.marginals_of(own, sequences.bounds), path
 
     def _marks(self, probabilities: Floats, bounds: Ints, kept: np.ndarray | None, size: int) -> Marks:
-        inside = 1 - probabilities[:, OUTSIDE]
+        inside = probabilities[:, INSIDE] + probabilities[:, EDGE]
         joined = np.zeros_like(inside)
         continuing = (
             probabilities[1:, INSIDE] if self._condition.scheme == "iob2" else probabilities[:-1, INSIDE]

@@ -56,10 +56,12 @@ def _rich(attribute: int, classes: Sequence[str], reach: int) -> list[str]:
     return [
         *window(" ".join(classes[:1]), -reach, reach),
         *window(" ".join([*classes[1:], "shape", "enclosure", f"evidence{attribute}"]), -1, 1),
-        *window("suffix1 suffix3 script place sentence", 0, 0),
+        *window("suffix1 suffix2 suffix3 script place sentence repeat", 0, 0),
         *window("clause_first clause_before verb_before verb_after", 0, 0),
         *window("name_before name_last name_after list_before list_after list_after2", 0, 0),
         *window(f"standing{attribute}", 0, 0),
         "place[0]&pos[0]",
+        "name_last[0]&entity[0]",
+        "list_after[0]&list_after2[0]",
         "enclosure[0]&sentence[0]&pos[0]",
     ]

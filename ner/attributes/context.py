@@ -6,6 +6,7 @@ import numpy as np
 
 from ner.attributes.piece import COMMA, NAME, VERB, Piece
 from ner.compiled import Hashes, Ints, kernel
+from ner.compiled.hashing import empty_index, slot_of
 from ner.text.columns import Table
 from ner.text.spelling import LOWERED
 from ner.text.split import Tokens
@@ -39,6 +40,8 @@ _LONGEST_ENCLOSURE = 80  # Tokens. Past them, the opening mark is taken to be a 
 
 _PLACES = Table.of({"place": [f"{a} {b}" for a in range(4) for b in range(3)]})
 _SENTENCES = Table.of({"sentence": [f"{a} {b}" for a in range(5) for b in "01"]})
+_REPEATS = Table.of({"repeat": ["only", "first", "again", "subject"]})
+_SUBJECT_TOKENS = 4
 _DISTANT = (
     *("clause_first", "clause_before", "verb_before", "verb_after"),
     *("name_before", "name_last", "name_after", "list_before", "list_after", "list_after2"),
@@ -64,6 +67,10 @@ def add_context(piece: Piece) -> None:
     words = piece.sequences.table_with("lower")
     distant = np.zeros((piece.size + 1, len(_DISTANT)), np.uint64)
     lowered = words.values[:, LOWERED][ids[words]]
+    ids[_REPEATS] = np.empty(piece.size, np.int32)
+    _mark_repeats(
+        lowered, piece.text_bounds, empty_index(int(np.diff(piece.text_bounds).max(initial=0))), ids[_REPEATS]
+    )
     _point_in_clauses(lowered, piece.clause_bounds, piece.text_bounds, distant[1:])
     _point_in_sentences(lowered, piece.roles, tokens.bounds, distant[1:])
     ids[Table(_DISTANT, distant, len(distant))] = np.arange(1, piece.size + 1, dtype=np.int32)
@@ -126,6 +133,24 @@ def _number_sentences(text: Ints, ends: Ints, bounds: Ints, text_bounds: Ints, i
         asks = text[ends[bounds[sentence + 1] - 1] - 1] == ord("?")
         ids[bounds[sentence] : bounds[sentence + 1]] = 1 + 2 * (min(done, 3) + (done > 6)) + asks
         done += 1
+
+
+@kernel
+def _mark_repeats(words: Hashes, bounds: Ints, room: Hashes, ids: Ints) -> None:
+    """Whether a word comes again in its text. One that the text opens with is likely to name its subject."""
+    for text in range(len(bounds) - 1):
+        size = 2
+        while size < 2 * (bounds[text + 1] - bounds[text]):
+            size *= 2
+        index = room[:size]
+        index[:] = 0
+        for token in range(bounds[text], bounds[text + 1]):
+            slot = slot_of(index, words[token])
+            first = np.int64(index[slot, 1]) - 1
+            if first < 0:
+                index[slot, 0], index[slot, 1], ids[token] = words[token], token + 1, 1
+            else:
+                ids[first], ids[token] = 2, 4 if first < bounds[text] + _SUBJECT_TOKENS else 3
 
 
 @kernel

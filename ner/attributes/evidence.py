@@ -38,7 +38,7 @@ def scopes(piece: Piece) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
 
 
 class Evidence:
-    """`weights` has a label for each attribute and scope, in that order. Its start row holds the intercepts."""
+    """`weights` has a label for each scope of each attribute. Its start row holds the intercepts."""
 
     def __init__(self, weights: Weights) -> None:
         self._scorer = Scorer(weights)
@@ -60,7 +60,7 @@ class Evidence:
 
 
 def evidence_tables(count: int) -> list[Table]:
-    """A clause's level of evidence, and its standing: how far it is below its text's best, and on which side."""
+    """A clause's level of evidence, and its standing: how far below its text's best, and on which side."""
     rows = [
         (level, gap, later)
         for level in range(len(_LEVELS) + 1)

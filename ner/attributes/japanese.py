@@ -51,13 +51,14 @@ class Japanese:
             raise TroubletagError(
                 "Japanese needs SudachiPy; run pip install 'troubletag[japanese]'"
             ) from None
-        self._tokenizer = dictionary.create(SplitMode.A)
+        self._tokenizer = dictionary.create(SplitMode.C)
         tags = list(dictionary.pos_matcher(lambda _: True))
         self._id_of = {tag: number for number, tag in enumerate(tags, 1)}
         self._pos = Table.of({"pos": ["-".join(tag[:4]) for tag in tags]})
         self._roles = np.array(
             [OTHER, *(_ROLES.get(tag[0], _ROLES.get(tag[1], OTHER)) for tag in tags)], np.int8
         )
+        self._verbal = np.array([False, *(tag[2] == "サ変可能" for tag in tags)])
         self._vocabulary = Vocabulary({})
         self._decoder = Decoder(entities) if entities else None
         self._classes = sorted({label[2:] for label in entities.labels if label != "O"}) if entities else []
@@ -84,7 +85,10 @@ class Japanese:
     def piece(self, tokens: Tokens) -> Piece:
         pos, words = self._pos_at[tokens.starts], self._vocabulary.ids_of(tokens)
         ids = {self._vocabulary.table: words, self._pos: pos, SCRIPTS: script_ids(tokens)}
-        piece = Piece(tokens, Sequences(tokens.bounds, ids), self._roles[pos])
+        roles = self._roles[pos]
+        verbal = np.flatnonzero(self._verbal[pos[:-1]] & (roles[1:] == VERB))
+        roles[verbal], roles[verbal + 1] = VERB, OTHER  # In 卒業する, the noun has the meaning.
+        piece = Piece(tokens, Sequences(tokens.bounds, ids), roles)
         none = np.zeros(0, np.int32)
         spans = (
             self._decoder.spans(piece.sequences) if self._decoder else Spans(none, none, [], none.astype("f"))

@@ -41,6 +41,7 @@ class Piece:
         ids[ranges(spans.firsts, spans.lasts)] = np.repeat(begins + 1, spans.lasts - spans.firsts)
         ids[spans.firsts] = begins
         self.sequences.ids[table] = ids
+        self.roles[ids > 1] = NAME
 
 
 def entity_table(classes: Sequence[str]) -> Table:

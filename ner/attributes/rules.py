@@ -10,8 +10,9 @@ from ner.attributes.piece import Piece
 from ner.compiled import Floats, Ints, kernel
 
 # How much recall counts beside precision: the beta of the F that each preference's rules are chosen by.
-PREFERENCES = {"precise": 0.5, "balanced": 1.0, "complete": 2.0}
-_SHOULDER = 0.5  # A value spreads from its likeliest token while the next is at least this share as likely.
+# F1 is flat near its peak, so `balanced` takes the side of it with fewer wrong values.
+PREFERENCES = {"precise": 0.5, "balanced": 0.8, "complete": 2.0}
+_SHOULDER = 0.45  # A value spreads from its likeliest token while the next is at least this share as likely.
 
 
 class Found(NamedTuple):
@@ -36,7 +37,7 @@ class Rule(NamedTuple):
         return f" {'or' if self.kind == 'union' else 'and'} ".join(self.conditions)
 
     def apply(self, opinions: Mapping[str, Opinion], piece: Piece) -> Found:
-        """A value's confidence is the mean probability, over its tokens and the conditions, of being in one."""
+        """Confidence is the mean probability, over a value's tokens and the conditions, of being in one."""
         own = [opinions[name] for name in self.conditions]
         mean = own[0].likely if len(own) == 1 else Marks(*np.mean([each.likely for each in own], axis=0))
         if self.kind == "vote":

@@ -60,7 +60,7 @@ def read_csv(file: File, options: ReadOptions) -> Iterator[Parse]:
 
 
 def read_table(file: File) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and its cells by header, from a UTF-8 table that has a text column and no broken row."""
+    """Each row's line and its cells by header, from a UTF-8 table with a text column and no broken row."""
     layout = _layout(file, ReadOptions())
     if "text" not in match_columns(layout.header, ReadOptions()):
         raise Unreadable("the table has no column `text`")

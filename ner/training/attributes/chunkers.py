@@ -5,7 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from ner.attributes.chunkers import EDGE, INSIDE, LABELS, UNTAUGHT, Chunkers, Marks, Opinion, view
+from ner.attributes.chunkers import (
+    BEYOND,
+    EDGE,
+    INSIDE,
+    LABELS,
+    OUTSIDE,
+    UNTAUGHT,
+    Chunkers,
+    Marks,
+    Opinion,
+    view,
+)
 from ner.attributes.conditions import Condition
 from ner.compiled import Ints
 from ner.model.crf import CrfOptions, CrfTrainer
@@ -36,6 +47,10 @@ def trainer(lesson: Lesson, attribute: str, condition: Condition) -> Callable[[n
     labels = lesson.labels(attribute, condition.scheme, kept)
     edges = sequences.bounds[:-1] if condition.scheme == "iob2" else sequences.bounds[1:] - 1
     labels[edges[labels[edges] == INSIDE]] = EDGE  # A value that crosses sequences is cut there.
+    if condition.learner == "crf" and condition.features == "rich":
+        follows = np.roll(labels, 1 if condition.scheme == "iob2" else -1) != OUTSIDE
+        follows[edges] = False
+        labels[follows & (labels == OUTSIDE)] = BEYOND
     owners = lesson.owners if kept is None else lesson.owners[kept]
     teaching = lesson.teaching(attribute)[owners]
     sequences, labels, owners = _part(sequences, teaching), labels[teaching], owners[teaching]

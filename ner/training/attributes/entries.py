@@ -55,7 +55,7 @@ def to_json_lines(examples: Iterable[Example]) -> bytes:
 
 
 def entry_of(record: dict[str, Any], origin: str = "") -> Entry:
-    """An attribute that has spans is taken as they say. The values of any other are looked for in the text."""
+    """An attribute with spans is taken as they say. The values of any other are looked for in the text."""
     text = record["text"]
     if not isinstance(text, str):
         raise ValueError("`text` must be a string")
@@ -73,9 +73,8 @@ def entry_of(record: dict[str, Any], origin: str = "") -> Entry:
             for start, end, value in _locate(spellings, text):
                 spans.append(Span(start, end, attribute))
                 spellings.setdefault(text[start:end], value)
-            absent = (each for each in spellings if not _pattern(each).search(text))
-            lost = set(spellings.values()) - {spellings[each] for each in spellings.keys() - set(absent)}
-            missing += [(attribute, value) for value in sorted(lost)]
+            present = {value for each, value in spellings.items() if _pattern(each).search(text)}
+            missing += [(attribute, value) for value in listed if value and value not in present]
         if spellings:
             values[attribute] = spellings
     for attribute in {span.label for span in spans} - values.keys():

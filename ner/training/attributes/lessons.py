@@ -83,11 +83,13 @@ class Lesson:
         for owner, start, end in np.stack([owners, starts, ends], axis=1).tolist():
             origin = int(tokens.text_starts[owner])
             places[owner].append((start - origin, end - origin))
-        return total(compare(self.entries[at], attribute, places[at], match) for at in np.flatnonzero(chosen))
+        return total(
+            compare(self.entries[at], attribute, places[at], match) for at in np.flatnonzero(chosen).tolist()
+        )
 
 
 def piece_of(language: English | Japanese, entries: Sequence[Entry]) -> Piece:
-    """All the entries at once. It holds its own copy of the word cache, which is also small enough to send."""
+    """All the entries at once, with a copy of the word cache that is trimmed for sending to executors."""
     piece = language.piece(language.split([entry.text for entry in entries]))
     add_context(piece)
     piece.sequences.ids = {

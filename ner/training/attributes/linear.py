@@ -20,9 +20,9 @@ from ner.model.weights import Weights
 from ner.text.columns import Sequences
 from ner.training.attributes.lessons import Lesson
 
-_EVIDENCE_FOLDS = 6
+_EVIDENCE_FOLDS = 3
 _EVIDENCE_COST = 2.0
-_SVM_COST = 0.02
+SVM_OPTIONS = {"C": 0.02, "dual": True, "tol": 0.1, "fit_intercept": False, "random_state": 0}
 _FAINTEST = 0.002  # A weight below this takes room, and decides nothing.
 
 
@@ -70,10 +70,10 @@ def learn_evidence(lesson: Lesson) -> None:
 
 
 class SvmTrainer:
-    """`matrix` has the tokens' features, and then for each earlier decision its products with the plain ones."""
+    """`matrix` has the tokens' features, then each earlier decision's products with the plain ones."""
 
     def __init__(self, templates: list[str], sequences: Sequences, labels: Ints) -> None:
-        self._templates, self._labels = sorted(templates, key=lambda each: "&" in each), labels
+        self._templates, self._labels = templates, labels
         plain, plain_keys = feature_matrix([each for each in templates if "&" not in each], sequences)
         joined, joined_keys = feature_matrix([each for each in templates if "&" in each], sequences)
         self._keys, self._plain = np.concatenate([plain_keys, joined_keys]), len(plain_keys)
@@ -84,7 +84,7 @@ class SvmTrainer:
 
     def classifiers(self, chosen: np.ndarray) -> list[np.ndarray]:
         """For each pair of labels, a weight for each column of `matrix`, learned from the `chosen` tokens."""
-        learner = LinearSVC(C=_SVM_COST, dual=True, tol=0.1, fit_intercept=False, random_state=0)
+        learner = LinearSVC(**SVM_OPTIONS)
         return [
             _fit(learner, self.matrix, self._labels == pair[1], chosen & np.isin(self._labels, pair))[:-1]
             for pair in PAIRS

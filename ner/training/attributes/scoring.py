@@ -42,8 +42,9 @@ def extract(tagger: Tagger, entries: Sequence[Entry], prefer: str = "balanced") 
     known, numbers_of = models_of(tagger.bundle), defaultdict(list)
     for number, entry in enumerate(entries):
         if entry.category not in known:
+            has = ", ".join(known) or "none"
             raise TroubletagError(
-                f"{entry.origin}: the bundle has no category {entry.category!r}; it has {', '.join(known) or 'none'}"
+                f"{entry.origin}: the bundle has no category {entry.category!r}; it has {has}"
             )
         numbers_of[entry.category].append(number)
     found: dict[int, list[Value]] = {}

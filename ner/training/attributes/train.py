@@ -24,7 +24,7 @@ from ner.training.attributes.linear import learn_evidence
 from ner.training.evaluation import Score
 from ner.training.examples import Example, tags_of
 
-# Calls a function on each item, anywhere and in any order, and gives the results in order. It is told the step.
+# Given a step's name, a function and items, it calls the function on each and gives the results in order.
 Runner = Callable[[str, Callable[[Any], Any], Sequence[Any]], list[Any]]
 Key = tuple[str, str]  # A category and an attribute.
 
