@@ -28,9 +28,8 @@ NEAR_DUPLICATE = 0.7  # The share of two sentences' words that both have.
 _WORDS = 1 << 22  # Words are told apart by this many hash values.
 _SHORT = 8  # Tokens. A shorter sentence may be mostly a version or a command, and still no dump.
 _OVERHEAD = 10  # What it costs to turn to a sentence at all, in tokens read.
-_LENGTH_POWER = 0.5
-_COMMON_POWER = 0.25
-_LEARNED = 0.5
+_COMMON_POWER = 0.25  # Damps how much a word gains from being doubtful all over the pool.
+_LEARNED = 0.5  # What is left of a word's worth for each nat of it that a chosen sentence will explain.
 
 
 class Survey(NamedTuple):
@@ -39,7 +38,7 @@ class Survey(NamedTuple):
     bounds: np.ndarray
     uncertainty: np.ndarray  # By sentence.
     words: np.ndarray  # By token, as are the rest. Letter case and the value of digits are ignored.
-    doubts: np.ndarray
+    doubts: np.ndarray  # Entropies.
     alphabetic: np.ndarray
 
     def tokens(self, sentence: int) -> slice:
@@ -77,8 +76,7 @@ class Selector:
     def _survey_piece(self, sequences: Sequences) -> tuple[np.ndarray, ...]:
         doubts = self._model.token_entropies(sequences)
         if self._measure == OURS:
-            costs = (np.diff(sequences.bounds) + _OVERHEAD) ** _LENGTH_POWER
-            uncertainty = totals(doubts, sequences.bounds) / costs
+            uncertainty = totals(doubts, sequences.bounds) / (np.diff(sequences.bounds) + _OVERHEAD)
         else:  # Margins start at -1, and the others at 0.
             uncertainty = self._model.measure(sequences, self._measure) + (self._measure == "margin")
         words = (_column(sequences, "zeroed") % _WORDS).astype(np.int32)

@@ -13,19 +13,20 @@ from ner.model.hints import Hints
 from ner.model.templates import columns_read, window
 from ner.pipeline import Pipeline
 from ner.text.columns import Sequences
-from ner.text.split import presplit, split
+from ner.text.split import split
 from ner.training.crfs import add_sentences
 from ner.training.examples import Example, tags_of
 
-OPTIONS = CrfOptions(l1=0.02, l2=0.1, iterations=60)
+# With an L1 penalty, so few iterations stop far from the optimum, and the old classes suffer.
+OPTIONS = CrfOptions(l1=0.0, l2=1.0, iterations=80)
 MOST_CLASSES = 30  # Training time grows with the square of their number.
 
 _OF_WORDS = [*window("lower", -1, 1), *window("form zeroed head shape prefix3 suffix2 suffix3", 0, 0)]
 _WORD_CLASSES = ("class256", "class1024")
 
-# One chance within each level of a hint, as so many out of `_DRILLS`.
 _DRILLS = 30
-_CHANCES = (1, 4, 10, 20, 29, 30, 30)
+# Out of `_DRILLS`. There is a chance within each level of a hint, and most mentions are sure.
+_CHANCES = (1, 4, 10, 20, 29, *[30] * 7)
 
 
 def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPTIONS) -> Bundle:
@@ -37,14 +38,11 @@ def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPT
     if not len(tokens.starts):
         raise TroubletagError("there is nothing to train on: no sentence is labelled yet")
     last, name = [*crfs][-1], f"adapted{len(crfs)}"
-    templates = [
-        *window(last, -1, 1),
-        *window(f"{last}_hint {last}_level", 0, 0),
-        *_OF_WORDS,
-        *(f"{column}[0]" for column in _WORD_CLASSES if column in bundle.sections("lexicon")),
-    ]
+    of_last = [*window(last, -1, 1), *window(f"{last}_hint {last}_level", 0, 0)]
+    of_classes = [f"{column}[0]" for column in _WORD_CLASSES if column in bundle.sections("lexicon")]
+    templates = [*of_last, *_OF_WORDS, *of_classes]
     trainer, pipeline = CrfTrainer(templates), Pipeline(bundle, columns_read(templates))
-    trainer.add(*_copying_drills(pipeline, last, crfs[last].meta["labels"]))
+    trainer.add(*_copying_drills(last, crfs[last].meta["labels"]), only=of_last)
     add_sentences(trainer, pipeline, tokens, tags_of(examples, tokens))
     adapted = bundle.with_sections("crf", crfs | {name: trainer.fit(options).to_section()})
     return adapted.with_note(name, texts=len(examples), **options._asdict())
@@ -78,21 +76,25 @@ def with_class_names(examples: Sequence[Example], known: Sequence[str]) -> list[
     ]
 
 
-def _copying_drills(pipeline: Pipeline, last: str, labels: list[str]) -> tuple[Sequences, list[list[str]]]:
-    """Sequences without real words, in which the last CRF is right just as often as it claims to be.
+def _copying_drills(last: str, labels: list[str]) -> tuple[Sequences, list[list[str]]]:
+    """Sequences without words, in which the last CRF is right just as often as it claims to be.
 
     They stand in for its training text, which does not ship. So the new CRF keeps the old one's classes and
     its doubts wherever the user's labels are silent.
     """
     drills = list(_drills(labels))
-    sequences = pipeline.columns(presplit([["§"] * len(guesses) for guesses, _, _ in drills]))
     guessed = np.array([labels.index(tag) for guesses, _, _ in drills for tag in guesses])
     chances = np.array([chance for guesses, chance, _ in drills for _ in guesses])
     marginals = np.zeros((len(guessed), len(labels)), np.float32)
     marginals[:, labels.index("O")] = 1 - chances
     marginals[np.arange(len(guessed)), guessed] += chances
-    sequences.ids[sequences.table_with(last)] = marginals.argmax(axis=1).astype(np.int32) + 1
-    sequences.ids[sequences.table_with(f"{last}_hint")] = Hints(last, labels).ids(marginals)
+    tags = [labels[best] for best in marginals.argmax(axis=1)]
+    sequences, hints = (
+        Sequences(np.cumsum([0, *(len(each[0]) for each in drills)], dtype=np.int32)),
+        Hints(last, labels),
+    )
+    sequences.add_column(last, sequences.per_sequence(tags))
+    sequences.ids[hints.table] = hints.ids(marginals)
     return sequences, [truths for _, _, truths in drills]
 
 
