@@ -6,13 +6,11 @@ from typing import NamedTuple
 from ner import storage
 from ner.database import schema
 from ner.database.connection import Connection, connect, is_postgres
-from ner.database.rows import ROW_BITS, PartFile, read_ahead
+from ner.database.ids import NUMBER_BITS, ROW_BITS
+from ner.database.rows import PartFile, read_ahead
 from ner.errors import TroubletagError
 from ner.storage.manifest import Manifest
 from ner.storage.results import Results
-
-# A post_id is its folder's number, its part's and its row's, side by side. So executors need no counter.
-_PART_BITS = 24
 
 Stage = Callable[[Connection, Sequence[PartFile]], None]
 
@@ -47,9 +45,9 @@ def load(uri: str, url: str, *, replace: bool = False, stage: Stage = stage_here
         schema.migrate(db)
         files = _finished_parts(folder)  # Again, as this load may have waited for another.
         known = {part_id: rest for part_id, *rest in db.rows("SELECT * FROM parts")}
-        folders = {name: part_id >> _PART_BITS for part_id, (name, _, _) in known.items()}
+        folders = {name: part_id >> NUMBER_BITS for part_id, (name, _, _) in known.items()}
         own = folders.get(folder, max(folders.values(), default=-1) + 1)
-        parts = {own << _PART_BITS | number: (number, file) for number, file in files.items()}
+        parts = {own << NUMBER_BITS | number: (number, file) for number, file in files.items()}
         due = [
             PartFile(part_id, folder, number, file)
             for part_id, (number, file) in parts.items()
@@ -79,7 +77,7 @@ def _merge(
             db.rows(record, id=part.id, folder=part.folder, number=part.number, version=part.file.version)
         stage(db, due)
         read += [part.id for part in due]
-        db.script("elect", row_bits=ROW_BITS, folder_shift=ROW_BITS + _PART_BITS, folder=folder)
+        db.script("elect", row_bits=ROW_BITS, folder_shift=ROW_BITS + NUMBER_BITS, folder=folder)
         due, gone = _uncovered(db), []
     for step in ("outcome", "remove_terms", "remove", "add", "indexes", "add_terms", "reparent", "threads"):
         db.script(step)

@@ -27,10 +27,10 @@ _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 
 
 class Query(NamedTuple):
-    """`pairs` are the neighbouring words, each with a space between."""
+    """`pairs` are the neighbouring words."""
 
     weights: dict[str, float]
-    pairs: list[str]
+    pairs: list[tuple[str, str]]
     names: list[Name]
 
 
@@ -53,7 +53,7 @@ def parse(text: str, tagger: "Tagger") -> Query:
     for message in (text, *text.splitlines(), *_QUOTED.findall(text)):
         if len(terms_of(message)) > 1:
             weights[error_term(signature(message))] = ERROR
-    return Query(weights, [*dict.fromkeys(map(" ".join, pairwise(plain)))], names)
+    return Query(weights, [*dict.fromkeys(pairwise(plain))], names)
 
 
 def readings(mention: str, tagger: "Tagger") -> list[Name]:

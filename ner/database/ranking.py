@@ -10,9 +10,12 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ner.database.connection import Connection, listed
 from ner.database.filters import Condition
+from ner.database.ids import rough_term_counts
 from ner.database.query import Query
 from ner.database.terms import TITLE_END
 
@@ -20,14 +23,16 @@ CANDIDATES = 500  # Posts.
 POSTS_A_THREAD = 5
 POSTINGS = 150_000  # How many index entries a search reads before it takes the commoner terms together.
 MOST_TERMS = 32
+GUESSED_COUNT = 2.0  # How often a post is taken to hold a term, until its terms are read.
 _ALL = 1 << 40
 
 # BM25, with a title's words counted several times.
-SATURATION = 1.2
-LENGTH_EFFECT = 0.75
+SATURATION = 0.8
+LENGTH_EFFECT = 0.5
 USUAL_LENGTH = 40
-TITLE = 2.0
-PAIR = 0.25  # For two words that are neighbours, as in the query.
+RARITY = 1.3  # The power of the inverse document frequency.
+TITLE = 3.0
+PAIR = 0.2  # For two words that are neighbours, as in the query.
 OTHER_POSTS = 0.5  # For what the rest of a thread adds to its best post.
 FLOOR = 0.15  # Of the best score. Threads below it share no more than a stray word.
 
@@ -45,7 +50,8 @@ def rank(db: Connection, query: Query, condition: Condition) -> tuple[list[Ranke
     counts = _holder_counts(db, query)
     [(posts,)] = db.rows("SELECT coalesce(sum(posts), 0) FROM sources")
     worth = {
-        term: query.weights[term] * log(1 + (int(posts) + 0.5) / count) for term, count in counts.items()
+        term: query.weights[term] * log(1 + (int(posts) + 0.5) / count) ** RARITY
+        for term, count in counts.items()
     }
     worth = dict(sorted(worth.items(), key=lambda item: (-item[1], item[0]))[:MOST_TERMS])
     if not worth:
@@ -94,6 +100,7 @@ def _by_worth(lists: list[tuple[np.ndarray, float]]) -> np.ndarray:
     """Among equals, the last loaded comes first."""
     ids, places = np.unique(np.concatenate([ids for ids, _ in lists]), return_inverse=True)
     sums = np.bincount(places, np.repeat([worth for _, worth in lists], [len(ids) for ids, _ in lists]))
+    sums *= _saturated(GUESSED_COUNT, rough_term_counts(ids))
     return ids[np.argsort(sums, kind="stable")[::-1]]
 
 
@@ -123,23 +130,33 @@ def _candidates(
     return found
 
 
-def _scores(posts: list[str], worth: dict[str, float], pairs: list[str]) -> np.ndarray:
+def _scores(posts: list[str], worth: dict[str, float], pairs: list[tuple[str, str]]) -> np.ndarray:
     """What each term and each pair of the query adds to each post."""
-    gains = dict(worth)
-    for pair in pairs:
-        left, right = pair.split()
-        if left in worth and right in worth and len(gains) < 2 * MOST_TERMS:
-            gains[pair] = PAIR * (worth[left] + worth[right])
+    code = {term: number for number, term in enumerate([*worth, TITLE_END])}
+    other = len(code)
+    lists = pc.split_pattern(pa.array(posts, pa.large_string()), " ")
+    codes = pc.index_in(lists.flatten(), pa.array(code, pa.large_string())).fill_null(other).to_numpy()
+    owners = lists.value_parent_indices().to_numpy()
 
-    # With two spaces between terms, matches that follow each other share none.
-    texts = [f" {terms} ".replace(" ", "  ") for terms in posts]
-    titles = [text[: text.find(f" {TITLE_END} ") + 1] for text in texts]
-    needles = [f" {term.replace(' ', '  ')} " for term in gains]
-    counts = _counts(texts, needles) + (TITLE - 1) * _counts(titles, needles)
-    lengths = np.array([terms.count(" ") + 1 for terms in posts])
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths / USUAL_LENGTH)
-    return np.array([*gains.values()]) * counts * (SATURATION + 1) / (counts + damping[:, None])
+    title_ends, marks = np.zeros(len(posts), int), np.flatnonzero(codes == code[TITLE_END])
+    title_ends[owners[marks]] = marks
+
+    gains = [*worth.values()]
+    pair_columns = np.zeros((other + 1, other + 1), int)
+    for left, right in pairs:
+        if left in worth and right in worth:
+            pair_columns[code[left], code[right]] = len(gains)
+            gains.append(PAIR * (worth[left] + worth[right]))
+
+    singles = np.flatnonzero(codes < len(worth))
+    firsts = singles[:-1][(np.diff(singles) == 1) & (np.diff(owners[singles]) == 0)]
+    paired = pair_columns[codes[firsts], codes[firsts + 1]]
+    places = np.concatenate([singles, firsts[paired > 0]])
+    cells = owners[places] * len(gains) + np.concatenate([codes[singles], paired[paired > 0]])
+    weights = np.where(places < title_ends[owners[places]], TITLE, 1.0)
+    counts = np.bincount(cells, weights, len(posts) * len(gains)).reshape(len(posts), -1)
+    return gains * _saturated(counts, lists.value_lengths().to_numpy()[:, None])
 
 
-def _counts(texts: list[str], needles: list[str]) -> np.ndarray:
-    return np.array([[*map(text.count, needles)] for text in texts])
+def _saturated(counts: np.ndarray | float, lengths: np.ndarray) -> np.ndarray:
+    return counts / (counts + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths / USUAL_LENGTH))

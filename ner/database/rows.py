@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ner import storage
+from ner.database.ids import post_ids
 from ner.database.terms import TITLE_END, chunk_terms, error_term, name_terms
 from ner.sources.post import POST_SCHEMA
 from ner.storage.parts import EDITION, Part
 
-ROW_BITS = 28
 LONGEST_KEY = 300  # Characters. Two keys must fit the 2,704 bytes of a PostgreSQL index entry.
 _OWN_COLUMNS = {*POST_SCHEMA.names, "entities", "title_entities", "attributes", "input", "model", EDITION}
 
@@ -39,11 +39,12 @@ def read_ahead(part: PartFile) -> Iterator[dict[str, pa.Table]]:
 
 def batches(part: PartFile) -> Iterator[dict[str, pa.Table]]:
     """For each row group: the rows of each staged table, with its columns in the schema's order."""
-    first = part.id << ROW_BITS
+    first = 0
     with Part(part.file) as stored:
         for table in stored.tables():
             rows = {name: table[name].combine_chunks() for name in table.column_names}
-            ids = pa.array(np.arange(first, first + len(table)))
+            terms = _terms(rows)
+            ids = pa.array(post_ids(part.id, first, pc.count_substring(terms, " ").to_numpy() + 1))
             first += len(table)
             mentions = (
                 _mentions(ids, rows["title_entities"], "title"),
@@ -51,7 +52,7 @@ def batches(part: PartFile) -> Iterator[dict[str, pa.Table]]:
             )
             yield {
                 "posts": _posts(ids, rows),
-                "post_terms": pa.table({"post_id": ids, "terms": _terms(rows)}),
+                "post_terms": pa.table({"post_id": ids, "terms": terms}),
                 "mentions": pa.concat_tables(mentions).sort_by("post_id"),
                 "attribute_values": _values(ids, rows["attributes"]),
             }
