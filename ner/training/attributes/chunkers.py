@@ -25,7 +25,9 @@ from ner.text.columns import Sequences
 from ner.training.attributes.lessons import FOLDS, Lesson
 from ner.training.attributes.linear import SvmTrainer
 
-CRF_OPTIONS = CrfOptions(l1=0.05, l2=1.0, iterations=50)
+# Values that are clauses, not names, hold many chance words, and need a firmer penalty.
+FOR_NAMES = CrfOptions(l1=0.01, l2=0.3, iterations=35)
+FOR_CLAUSES = CrfOptions(l1=0.05, l2=2.0, iterations=50)
 
 
 def fit_chunker(
@@ -61,7 +63,7 @@ def trainer(lesson: Lesson, attribute: str, condition: Condition) -> Callable[[n
     fit = (
         SvmTrainer(templates, sequences, labels).fit
         if svm
-        else partial(_fit_crf, templates, sequences, labels)
+        else partial(_fit_crf, templates, sequences, labels, lesson.match)
     )
     return lambda entries: fit(entries[owners])
 
@@ -72,8 +74,11 @@ def crf_trainer(templates: list[str], sequences: Sequences, labels: Ints) -> Crf
     return crf
 
 
-def _fit_crf(templates: list[str], sequences: Sequences, labels: Ints, chosen: np.ndarray) -> Weights:
-    weights = crf_trainer(templates, _part(sequences, chosen), labels[chosen]).fit(CRF_OPTIONS)
+def _fit_crf(
+    templates: list[str], sequences: Sequences, labels: Ints, match: str, chosen: np.ndarray
+) -> Weights:
+    options = FOR_CLAUSES if match == "overlap" else FOR_NAMES
+    weights = crf_trainer(templates, _part(sequences, chosen), labels[chosen]).fit(options)
     weights.transitions[:, np.bincount(labels[chosen], minlength=len(LABELS)) == 0] = -30  # Never taught.
     return weights
 

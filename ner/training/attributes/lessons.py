@@ -32,6 +32,7 @@ class Lesson:
     piece: Piece
     classes: list[str]
     only_with_values: bool
+    match: str
     evidence: Weights | None = None
     owners: np.ndarray = field(init=False)  # Each token's entry.
     folds: np.ndarray = field(init=False)  # Each entry's. Copies of a text share one.

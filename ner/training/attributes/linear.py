@@ -20,7 +20,7 @@ from ner.model.weights import Weights
 from ner.text.columns import Sequences
 from ner.training.attributes.lessons import Lesson
 
-_EVIDENCE_FOLDS = 3
+_EVIDENCE_FOLDS = 6
 _EVIDENCE_COST = 2.0
 SVM_OPTIONS = {"C": 0.02, "dual": True, "tol": 0.1, "fit_intercept": False, "random_state": 0}
 _FAINTEST = 0.002  # A weight below this takes room, and decides nothing.

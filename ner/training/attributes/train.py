@@ -162,7 +162,7 @@ def _lesson(
 ) -> Lesson:
     entries, attributes = task
     piece = piece_of(language_of(bundle, options.language, classes, entities), entries)
-    lesson = Lesson(entries, attributes, piece, classes, options.only_with_values)
+    lesson = Lesson(entries, attributes, piece, classes, options.only_with_values, options.match)
     if any(Condition.parse(name).features == "rich" for name in options.conditions):
         learn_evidence(lesson)
     return lesson
