@@ -29,11 +29,17 @@ def tag(
 
     `model` is a bundle's path or `s3://` URI. A null text has no entities.
     """
+    return tag_with(read_bundle(model), df, column, output_column, min_confidence)
+
+
+def tag_with(
+    bundle: bytes, df: DataFrame, column: str, output_column: str, min_confidence: float
+) -> DataFrame:
     if column not in df.columns:
         raise TroubletagError(f"there is no column {column!r}; name one of {', '.join(df.columns)}")
     if not isinstance(kind := df.schema[column].dataType, StringType):
         raise TroubletagError(f"the column {column!r} holds {kind.simpleString()}; cast it to string")
-    shared = SharedBundle.send(df.sparkSession, read_bundle(model))
+    shared = SharedBundle.send(df.sparkSession, bundle)
     position = df.columns.index(column)
     kept = [index for index, name in enumerate(df.columns) if name.lower() != output_column.lower()]
     fields = [*(df.schema[index] for index in kept), StructField(output_column, from_arrow_type(ENTITIES))]

@@ -109,7 +109,7 @@ def list_for_spark(monkeypatch):
     )
     monkeypatch.setattr(job, "session", lambda *_: nullcontext(SimpleNamespace(sparkContext=context)))
     monkeypatch.setattr(job, "check_executors", lambda *_: None)
-    monkeypatch.setattr(tasks, "_reporting", lambda *_: nullcontext())
+    monkeypatch.setattr(tasks, "reporting", lambda *_: nullcontext())
 
 
 @pytest.fixture(params=["on_disk", "on_s3"])
