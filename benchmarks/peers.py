@@ -1,5 +1,6 @@
 """The taggers that ours is timed against. Each learns from our own tags, so that it does realistic work."""
 
+import random
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from ner.pipeline import Pipeline
 from ner.sources import Reader
 from ner.text.split import split
 from ner.training.evaluation import predict
-from ner.training.examples import Example, tags_of
+from ner.training.examples import Example, Span, tags_of
 
 
 def read_texts(corpus: str) -> list[str]:
@@ -48,9 +49,20 @@ def train_spacy(examples: list[Example], epochs: int) -> Any:
         pairs.append(SpacyExample(nlp.make_doc(example.text), truth))
     optimizer = nlp.initialize(lambda: pairs)
     for _ in range(epochs):
-        for batch in spacy.util.minibatch(pairs, 16):
+        random.shuffle(pairs)
+        for batch in spacy.util.minibatch(pairs, 32):
             nlp.update(batch, sgd=optimizer, drop=0.1)
     return nlp
+
+
+class SpacyTagger:
+    """Lets a spaCy pipeline be scored as ours is."""
+
+    def __init__(self, nlp: Any) -> None:
+        self._nlp = nlp
+
+    def tag(self, texts: list[str]) -> list[list[Span]]:
+        return [[Span(e.start_char, e.end_char, e.label_) for e in doc.ents] for doc in self._nlp.pipe(texts)]
 
 
 def trained_spacy(texts: list[str]) -> Any:

@@ -43,7 +43,7 @@ class Tagger:
         self.pipeline = Pipeline(bundle, columns_read(final.templates))
         self.decoder = Decoder(final)
         catalog = bundle.sections("catalog").get("names")
-        self._catalog = Catalog.from_section(catalog) if catalog else Catalog([])
+        self.catalog = Catalog.from_section(catalog) if catalog else Catalog([])
         self._extractors: dict[tuple[str, str], Extractor | None] = {}
         self._lock = Lock()
 
@@ -120,7 +120,7 @@ class Tagger:
     def _entities(self, tokens: Tokens, spans: Spans) -> tuple[np.ndarray, list[Any]]:
         starts, ends = tokens.starts[spans.firsts], tokens.ends[spans.lasts - 1]
         mentions = tokens.slices(starts, ends)
-        names, versions = self._catalog.resolve(mentions, spans.labels, tokens.joined, ends.tolist())
+        names, versions = self.catalog.resolve(mentions, spans.labels, tokens.joined, ends.tolist())
         owners = tokens.text_of(starts)
         origins = tokens.text_starts[owners]
         return owners, [

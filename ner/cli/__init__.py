@@ -8,10 +8,10 @@ from ner.cli import attributes, dictionary, learning, project, training
 from ner.cli.annotate import annotate
 from ner.cli.crawl import crawl
 from ner.cli.extract import extract
-from ner.cli.serve import serve
 from ner.cli.forget import forget
 from ner.cli.load import load
 from ner.cli.search import search
+from ner.cli.serve import serve
 from ner.cli.tag import tag
 from ner.cli.text import text
 from ner.errors import TroubletagError

@@ -23,9 +23,7 @@ WITH_CONTEXT = [*WITH_DICTIONARIES, *window("context", -2, 2)]
 # POS tags, lemmas and word bigrams add nothing to these on held-out sentences, and cost a third of the speed.
 FULL = [
     *window("lower shape class64 class256 prior", -2, 2),
-    *window(
-        f"capital nonletter long_shape class1024 english usage touches in_any {_DICTIONARIES}", -1, 1
-    ),
+    *window(f"capital nonletter long_shape class1024 english usage touches in_any {_DICTIONARIES}", -1, 1),
     *window("form zeroed head tail prefix2 prefix3 prefix4 suffix2 suffix3 suffix4", 0, 0),
     *window("form_prior head_prior typo_prior", 0, 0),
     *window("context_hint", -1, 1),

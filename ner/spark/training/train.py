@@ -46,10 +46,10 @@ def train_bundle(
 
 
 def _fit_context(bundle: Bundle, parts: list[str], templates: list[str]) -> Bundle:
-    return fit_context(bundle, _tagged(parts), templates)
+    return fit_context(bundle, tagged_batches(parts), templates)
 
 
-def _tagged(parts: list[str]) -> Iterator[Tagged]:
+def tagged_batches(parts: list[str]) -> Iterator[Tagged]:
     for part in parts:
         for batch in read_batches(part, ["tokens", "tags"]):
             yield batch["tokens"].to_pylist(), batch["tags"].to_pylist()
