@@ -51,7 +51,7 @@ class Japanese:
             raise TroubletagError(
                 "Japanese needs SudachiPy; run pip install 'troubletag[japanese]'"
             ) from None
-        self._tokenizer = dictionary.create(SplitMode.A)
+        self._tokenizer = dictionary.tokenizer(SplitMode.A)
         tags = list(dictionary.pos_matcher(lambda _: True))
         self._id_of = {tag: number for number, tag in enumerate(tags, 1)}
         self._pos = Table.of({"pos": ["-".join(tag[:4]) for tag in tags]})
