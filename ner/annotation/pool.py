@@ -1,12 +1,14 @@
 """The sentences to choose among, each with the post around it."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ner import storage
 from ner.errors import TroubletagError
@@ -50,6 +52,16 @@ class Pool:
         return Sentence(
             text, f"{post['id']}@{start}", post["source"], post["url"], post["title"], before, after
         )
+
+
+def post_of(origin: str) -> str:
+    return origin.rpartition("@")[0]
+
+
+def write_posts(posts: pa.Table, path: Path) -> None:
+    sink = pa.BufferOutputStream()
+    pq.write_table(posts, sink, compression="zstd")
+    storage.write(str(path), sink.getvalue().to_pybytes())
 
 
 def to_json_lines(sentences: Sequence[Sentence]) -> bytes:

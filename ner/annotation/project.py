@@ -6,15 +6,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from ner import storage
 from ner.annotation import queue
 from ner.annotation.accounts import Accounts
 from ner.annotation.labels import Labels, Task, add_class, record
-from ner.annotation.pool import Pool, Sentence, sample_posts
-from ner.annotation.rounds import Rounds
+from ner.annotation.pool import Pool, Sentence, sample_posts, write_posts
+from ner.annotation.rounds import DONE, Rounds
 from ner.annotation.selection import checked_measure
 from ner.annotation.store import FILE_NAME, Options, Store, now
 from ner.bundle import Bundle
@@ -35,7 +32,6 @@ class Project:
             raise TroubletagError(f"{folder} holds no project; start one with `troubletag annotate`")
         self.store = Store(folder)
         self.accounts, self.labels, self.rounds = Accounts(self.store), Labels(self.store), Rounds(self.store)
-        self.pool_path = self.store.folder / "pool.parquet"
         self.model_path = self.store.folder / "model.bundle"
 
     @staticmethod
@@ -69,7 +65,8 @@ class Project:
         held_out = queue.guessed(tagger, _draw_held_out(pool, options))
         first = queue.next_batch(pool, tagger.bundle, options, [each.text for each in held_out])
 
-        _write_files(store.folder, base, posts)
+        write_posts(posts, store.pool_path)
+        _write_files(store.folder, base)
         with store.writing() as db:
             db.executemany("INSERT INTO options VALUES (?, ?)", options._asdict().items())
             for name in sorted(classes_of(tagger.bundle), key=lambda name: (*LABELS, name).index(name)):
@@ -77,8 +74,8 @@ class Project:
             queue.enqueue(db, held_out, options.overlap, held_out=True)
             queue.enqueue(db, queue.guessed(tagger, first), options.overlap)
             db.execute(
-                "INSERT INTO rounds VALUES (0, ?, 0, 'done', '', 0, ?, NULL)",
-                [now(), queue.held_out_guesses(db)],
+                "INSERT INTO rounds VALUES (0, ?, 0, ?, '', 0, ?, NULL)",
+                [now(), DONE, queue.held_out_guesses(db)],
             )
         return cls(folder)
 
@@ -119,11 +116,11 @@ class Project:
         return Bundle.from_bytes(storage.read(str(self.store.folder / "base.bundle")))
 
     def bundle(self, number: int | None = None) -> bytes:
-        """The model of a round, or else the latest."""
-        done = [each for [each] in self.store.rows("SELECT number FROM rounds WHERE state = 'done'")]
-        if number not in (None, *done):
-            raise TroubletagError(f"round {number} made no model; the latest that did is {max(done)}")
-        number = max(done) if number is None else number
+        """The model of a round, or else the one in use."""
+        made = [each for [each] in self.store.rows("SELECT number FROM rounds WHERE labels IS NOT NULL")]
+        if number not in (None, *made):
+            raise TroubletagError(f"round {number} made no model; the latest that did is {max(made)}")
+        number = self.rounds.in_use() if number is None else number
         [[stored]] = self.store.rows("SELECT crf FROM rounds WHERE number = ?", number)
         if stored is None:
             return storage.read(str(self.store.folder / "base.bundle"))
@@ -155,10 +152,8 @@ def _draw_held_out(pool: Pool, options: Options) -> list[Sentence]:
     return [pool.sentence(each) for each in random.Random(options.seed).sample(range(len(pool.texts)), count)]
 
 
-def _write_files(folder: Path, base: bytes, posts: pa.Table) -> None:
-    sink = pa.BufferOutputStream()
-    pq.write_table(posts, sink, compression="zstd")
-    contents = {"pool.parquet": sink.getvalue().to_pybytes(), "base.bundle": base, "model.bundle": base}
+def _write_files(folder: Path, base: bytes) -> None:
+    contents = {"base.bundle": base, "model.bundle": base}
     if not (folder / "guidelines.txt").exists():
         contents["guidelines.txt"] = _GUIDELINES.read_bytes()
     for name, data in contents.items():

@@ -5,7 +5,7 @@ import random
 import sqlite3
 from collections.abc import Sequence
 
-from ner.annotation.pool import Pool, Sentence
+from ner.annotation.pool import Pool, Sentence, post_of
 from ner.annotation.selection import Selector
 from ner.annotation.store import Options, Store, dump_spans
 from ner.bundle import Bundle
@@ -40,6 +40,7 @@ def enqueue(
     db: sqlite3.Connection, sentences: Sequence[Sentence], overlap: float = 0.0, *, held_out: bool = False
 ) -> int:
     """Add those whose text is new to the end of the queue, and return their number."""
+    sentences = [each for each in sentences if not _is_forgotten(db, each)]
     [end] = db.execute("SELECT coalesce(max(place), 0) FROM sentences WHERE NOT held_out").fetchone()
     shared = set(random.Random(end).sample(range(len(sentences)), round(overlap * len(sentences))))
     rows = [
@@ -55,6 +56,11 @@ def enqueue(
     fields = [*Sentence._fields, "held_out", "wanted", "place"]
     insert = f"INSERT OR IGNORE INTO sentences ({', '.join(fields)}) VALUES (:{', :'.join(fields)})"
     return db.executemany(insert, rows).rowcount
+
+
+def _is_forgotten(db: sqlite3.Connection, sentence: Sentence) -> bool:
+    query = "SELECT 1 FROM forgotten WHERE source = ? AND post IN ('', ?)"
+    return bool(db.execute(query, [sentence.source, post_of(sentence.origin)]).fetchone())
 
 
 def still_open(store: Store) -> list[Sentence]:

@@ -14,7 +14,7 @@ from ner.annotation import queue
 from ner.annotation.labels import Labelled
 from ner.annotation.pool import Pool
 from ner.annotation.project import Project
-from ner.annotation.rounds import fail
+from ner.annotation.rounds import DONE, HELD_BACK, Point, fail
 from ner.bundle import Bundle
 from ner.errors import TroubletagError
 from ner.tagger import Tagger
@@ -40,7 +40,7 @@ def run_round(project: Project, number: int, log: Callable[[str], None]) -> None
 
     batch = []
     if queue.waiting(store) < options.batch:
-        pool = Pool(pq.read_table(project.pool_path))
+        pool = Pool(pq.read_table(store.pool_path))
         log(f"Scoring {len(pool.texts):,} sentences")
         batch = queue.next_batch(pool, model, options, queue.known(store))
     tagger = Tagger(model)
@@ -53,15 +53,25 @@ def run_round(project: Project, number: int, log: Callable[[str], None]) -> None
             fail(db, number, error)
             return
         queue.update_guesses(db, still_open)
+        guesses = queue.held_out_guesses(db)
+        state = HELD_BACK if project.rounds.is_clearly_worse(guesses) else DONE
         db.execute(
-            "UPDATE rounds SET state = 'done', labels = ?, held_out_guesses = ?, crf = ? WHERE number = ?",
-            [len(examples), queue.held_out_guesses(db), _last_crf(model).to_bytes(), number],
+            "UPDATE rounds SET state = ?, labels = ?, held_out_guesses = ?, crf = ? WHERE number = ?",
+            [state, len(examples), guesses, _last_crf(model).to_bytes(), number],
         )
-        storage.write(str(project.model_path), data)
-    *_, old, new = project.rounds.history()
+        if state == DONE:
+            storage.write(str(project.model_path), data)
+    _log_verdict(project.rounds.history(), log)
+
+
+def _log_verdict(history: list[Point], log: Callable[[str], None]) -> None:
+    *earlier, new = history
+    old = next(point for point in reversed(earlier) if not point.held_back)
     if new.scores:
         verdict = "worse than" if new.worse else "against"
         log(f"Held-out F {100 * new.scores[ALL].f:.1f}, {verdict} {100 * old.scores[ALL].f:.1f} before")
+    if new.held_back:
+        log(f"That is more than chance, so the model of round {old.number} stays in use")
 
 
 def _up_to_date(labelled: list[Labelled], classes: list[str]) -> list[Example]:
@@ -89,10 +99,16 @@ def main(folder: str, number: int) -> None:
     project, start = Project(folder), time.monotonic()
     try:
         run_round(project, number, lambda line: print(f"{time.monotonic() - start:5.1f} s  {line}"))
+    except KeyboardInterrupt:
+        with project.store.writing() as db:
+            fail(db, number, "it was interrupted")
+            # Its labels count as new again, so it starts afresh when labelling goes on.
+            db.execute("UPDATE rounds SET last_label = 0 WHERE number = ? AND state = 'failed'", [number])
     except Exception as error:
         with project.store.writing() as db:
             fail(db, number, str(error) or type(error).__name__)
-        raise
+        if not isinstance(error, TroubletagError):
+            raise
 
 
 if __name__ == "__main__":

@@ -2,27 +2,30 @@
 
 import fcntl
 import json
+import math
 import sqlite3
 import subprocess
 import sys
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
 from ner.annotation import queue
-from ner.annotation.labels import Labelled, Labels
+from ner.annotation.labels import Labels
 from ner.annotation.store import Store, now
+from ner.storage.disk import explained
 from ner.training.evaluation import ALL, Score, score
 from ner.training.examples import Span
 
 LOW = 0.3  # The share of a batch that is left when the next round starts.
+DONE, HELD_BACK = "done", "held back"  # A round that made a model put it to use, or did not.
+_BEYOND_CHANCE = 2  # Standard deviations.
 
 
 class Status(NamedTuple):
     number: int
-    state: str  # running, done or failed.
+    state: str  # running, done, held back or failed.
     error: str
     log: str
 
@@ -31,7 +34,8 @@ class Point(NamedTuple):
     number: int
     labels: int
     scores: dict[str, Score]
-    worse: bool  # Than the model before it.
+    worse: bool  # Than the model that was in use before it.
+    held_back: bool = False
 
 
 class Rounds:
@@ -56,7 +60,8 @@ class Rounds:
             if latest["state"] == "running":
                 return False
             number = latest["number"] + 1
-            log = self._log(number).open("wb")
+            with explained("write", str(self._log(number))):
+                log = self._log(number).open("wb")
             fcntl.flock(log, fcntl.LOCK_EX)
             db.execute(
                 """INSERT INTO rounds (number, time, last_label, state)
@@ -84,17 +89,30 @@ class Rounds:
 
     def history(self) -> list[Point]:
         """Every model is scored on the same sentences: the held-out ones that are labelled by now."""
-        labels = Labels(self._store)
-        held_out, classes = [each for each in labels.labelled() if each.held_out], labels.classes()
-        rows = self._store.rows("SELECT number, labels, held_out_guesses FROM rounds WHERE state = 'done'")
-        points = [
-            Point(number, count, _scores(held_out, json.loads(guesses), classes), worse=False)
-            for number, count, guesses in rows
-        ]
-        return points[:1] + [
-            new._replace(worse=bool(held_out) and new.scores[ALL].f < old.scores[ALL].f)
-            for old, new in pairwise(points)
-        ]
+        held_out, points, f_in_use = _HeldOut(Labels(self._store)), [], 0.0
+        query = "SELECT number, labels, state, held_out_guesses FROM rounds WHERE labels IS NOT NULL"
+        for number, count, state, guesses in self._store.rows(query):
+            scores = held_out.scores(guesses)
+            f = scores[ALL].f if scores else 0.0
+            points.append(Point(number, count, scores, worse=f < f_in_use, held_back=state == HELD_BACK))
+            if state == DONE:
+                f_in_use = f
+        return points
+
+    def in_use(self) -> int:
+        """The round whose model is `model.bundle`."""
+        return self._store.rows("SELECT max(number) FROM rounds WHERE state = ?", DONE)[0][0]
+
+    def is_clearly_worse(self, guesses: str) -> bool:
+        """Than the model in use, by a sign test on the mistakes that only one of the two makes.
+
+        A small held-out set is noisy, so a lower F alone would hold back many a better model.
+        """
+        [[before]] = self._store.rows("SELECT held_out_guesses FROM rounds WHERE number = ?", self.in_use())
+        held_out = _HeldOut(Labels(self._store))
+        old, new = held_out.mistakes(before), held_out.mistakes(guesses)
+        beyond_chance = len(new) - len(old) > _BEYOND_CHANCE * math.sqrt(len(new ^ old))
+        return beyond_chance and held_out.scores(guesses)[ALL].f < held_out.scores(before)[ALL].f
 
     def _latest(self, db: sqlite3.Connection) -> sqlite3.Row:
         query = "SELECT number, state, error FROM rounds ORDER BY number DESC"
@@ -116,14 +134,30 @@ def fail(db: sqlite3.Connection, number: int, error: str) -> None:
     )
 
 
-def _scores(held_out: list[Labelled], guesses: dict[str, list], classes: list[str]) -> dict[str, Score]:
-    """A guess does not count against a label that was made before its class existed."""
-    found = [
-        [
-            span
-            for span in map(Span._make, guesses[str(each.sentence)])
-            if span.label in classes[: each.classes]
+class _HeldOut:
+    """The held-out sentences that are labelled by now. A model's `guesses` are JSON: spans by sentence."""
+
+    def __init__(self, labels: Labels) -> None:
+        self._labelled = [each for each in labels.labelled() if each.held_out]
+        self._expected = [each.example.spans for each in self._labelled]
+        self._classes = labels.classes()
+
+    def scores(self, guesses: str) -> dict[str, Score]:
+        return score(self._expected, self._found(guesses)) if self._labelled else {}
+
+    def mistakes(self, guesses: str) -> set[tuple[int, int]]:
+        """Where each missed or wrong entity starts, by sentence. A wrong class is thus one mistake."""
+        pairs = enumerate(zip(self._expected, self._found(guesses), strict=True))
+        return {(index, span.start) for index, (expected, found) in pairs for span in {*expected} ^ {*found}}
+
+    def _found(self, guesses: str) -> list[list[Span]]:
+        """A guess does not count against a label that was made before its class existed."""
+        by_sentence = json.loads(guesses)
+        return [
+            [
+                span
+                for span in map(Span._make, by_sentence[str(each.sentence)])
+                if span.label in self._classes[: each.classes]
+            ]
+            for each in self._labelled
         ]
-        for each in held_out
-    ]
-    return score([each.example.spans for each in held_out], found) if held_out else {}

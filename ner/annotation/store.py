@@ -21,7 +21,7 @@ CREATE TABLE IF NOT EXISTS options (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS accounts (name TEXT PRIMARY KEY, password TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS classes (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS sentences (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- A forgotten sentence may still be open in a browser.
     text TEXT NOT NULL UNIQUE,
     origin TEXT NOT NULL,  -- The post's id, `@`, and where the sentence starts in it.
     source TEXT NOT NULL, url TEXT NOT NULL, title TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL,
@@ -31,10 +31,10 @@ CREATE TABLE IF NOT EXISTS sentences (
     place REAL NOT NULL  -- In the queue.
 );
 CREATE INDEX IF NOT EXISTS queue ON sentences (place);
--- Only ever added to, but for `undone`. A skip has no spans.
+-- Only ever added to, but for `undone` and for forgetting. A skip has no spans.
 CREATE TABLE IF NOT EXISTS labels (
-    id INTEGER PRIMARY KEY,
-    sentence INTEGER NOT NULL REFERENCES sentences,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    sentence INTEGER NOT NULL REFERENCES sentences ON DELETE CASCADE,
     account TEXT NOT NULL,
     time TEXT NOT NULL,
     spans TEXT,
@@ -48,8 +48,13 @@ CREATE VIEW IF NOT EXISTS standing AS
         WHERE own.sentence = labels.sentence AND own.account = labels.account AND NOT own.undone
     );
 CREATE TABLE IF NOT EXISTS leases (
-    sentence INTEGER REFERENCES sentences, account TEXT, until REAL NOT NULL, PRIMARY KEY (sentence, account)
+    sentence INTEGER REFERENCES sentences ON DELETE CASCADE,
+    account TEXT,
+    until REAL NOT NULL,
+    PRIMARY KEY (sentence, account)
 );
+-- An empty `post` stands for the whole source.
+CREATE TABLE IF NOT EXISTS forgotten (source TEXT, post TEXT, PRIMARY KEY (source, post));
 CREATE TABLE IF NOT EXISTS rounds (
     number INTEGER PRIMARY KEY,
     time TEXT NOT NULL,
@@ -83,6 +88,7 @@ class Store:
             raise TroubletagError(f"a project cannot be at {folder}; give a folder on a local disk")
         self.folder = Path(folder).expanduser().absolute()
         self.path = self.folder / FILE_NAME
+        self.pool_path, self.staging = self.folder / "pool.parquet", self.folder / "_staging"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             if not self.path.exists():
@@ -107,6 +113,14 @@ class Store:
         with self._connection() as db:
             return db.execute(query, values).fetchall()
 
+    def compact(self) -> None:
+        """Leave no trace of deleted rows in the file or its log."""
+        with self._connection() as db:
+            db.execute("VACUUM")
+            [busy, *_] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise TroubletagError(f"another program is reading {self.path}; close it, and run again")
+
     def options(self) -> Options:
         return Options(**{row["name"]: row["value"] for row in self.rows("SELECT * FROM options")})
 
@@ -116,6 +130,7 @@ class Store:
             with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as db:
                 db.row_factory = sqlite3.Row
                 db.execute("PRAGMA synchronous = FULL")
+                db.execute("PRAGMA foreign_keys = ON")
                 yield db
         except sqlite3.DatabaseError as error:
             raise TroubletagError(f"cannot use {self.path}: {error}; check the file and its disk") from error

@@ -16,6 +16,8 @@ from ner.cli.tag import tag
 from ner.cli.text import text
 from ner.errors import TroubletagError
 
+_INTERRUPTED = 130  # Typer's exit code after Ctrl-C.
+
 app = typer.Typer(
     help="Find applications, platforms, hardware and vendors in troubleshooting posts.",
     no_args_is_help=True,
@@ -63,3 +65,16 @@ def main(*subcommand: str) -> None:
         app([*subcommand, *sys.argv[1:]], prog_name="troubletag")
     except TroubletagError as error:
         sys.exit(f"troubletag: {error}")
+    except OSError as error:  # Such as a full disk under standard output or a temporary file.
+        sys.stdout = None  # Python would fail again as it flushes on exit.
+        sys.exit(f"troubletag: {error}")
+    except MemoryError:
+        sys.exit("troubletag: out of memory; give it more, or less input at a time")
+    except SystemExit as stop:
+        if isinstance(stop.__context__ and stop.__context__.__cause__, KeyboardInterrupt):
+            print("troubletag: interrupted", file=sys.stderr)
+        raise
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            typer.echo("troubletag: interrupted", err=True)
+        raise

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ner.cli.jobs import ModelOption
+from ner.cli.project import link_to_inputs
 from ner.cli.reading import with_read_options
 from ner.cli.serve import HostOption, PortOption, ProxyNameOption, no_account, run, searchable
 from ner.errors import TroubletagError
@@ -59,7 +60,8 @@ def annotate(
         if is_new and inputs:
             typer.echo(f"Starting a project in {project}", err=True)
             reading = Settings.load(read=read).read
-            Project.create(project, inputs, read=reading, model=model, options=Options(**chosen))
+            created = Project.create(project, inputs, read=reading, model=model, options=Options(**chosen))
+            link_to_inputs(created, inputs)
         elif inputs or chosen or read or (model and not db):
             typer.echo(f"Going on with {project}, which keeps its first input, model and options", err=True)
         run(create_app(address, project=Project(project), database=database), listener)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ner.cli.jobs import InputsArgument, MasterOption, ModelOption, SettingsOption, shown_progress
+from ner.cli.project import link_to_inputs
 from ner.cli.reading import with_read_options
 from ner.cli.training import BundleOption, LabelledArgument, check_writable, report_misaligned, save
 from ner.errors import TroubletagError
@@ -52,7 +53,7 @@ def select(
             inputs,
             opened.bundle() if opened and not model else read_bundle(model),
             chosen,
-            scratch=f"{output}._staging" if output else f"{project}/_staging",
+            scratch=str(opened.store.staging) if opened and not output else f"{output}._staging",
             count=count,
             measure=measure,
             matching=matching,
@@ -63,6 +64,7 @@ def select(
         storage.write(output, to_json_lines(sentences))
         typer.echo(f"Wrote {len(sentences):,} sentences to {output}")
     if opened:
+        link_to_inputs(opened, inputs)
         typer.echo(f"Queued {opened.enqueue(sentences):,} sentences in {project}")
 
 
@@ -107,13 +109,13 @@ def simulate(
     if output:
         check_writable(output)
     steps = []
-    for step in simulate(
-        *data, strategies=strategy or STRATEGIES, seeds=range(seeds), batch=batch, until=until
-    ):
-        typer.echo(
-            f"{step.strategy}, seed {step.seed}: {step.sentences:,} sentences, F {100 * step.f:.1f}", err=True
-        )
-        steps.append(step)
-    if output:
-        storage.write(output, b"".join(orjson.dumps(step._asdict()) + b"\n" for step in steps))
-    typer.echo(summary(steps))
+    replay = simulate(*data, strategies=strategy or STRATEGIES, seeds=range(seeds), batch=batch, until=until)
+    try:
+        for step in replay:
+            steps.append(step)
+            line = f"{step.strategy}, seed {step.seed}: {step.sentences:,} sentences, F {100 * step.f:.1f}"
+            typer.echo(line, err=True)
+        typer.echo(summary(steps))
+    finally:  # A replay takes minutes, so one that is cut short keeps its steps.
+        if output and steps:
+            storage.write(output, b"".join(orjson.dumps(step._asdict()) + b"\n" for step in steps))

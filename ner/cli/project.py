@@ -100,7 +100,7 @@ def retrain(project: ProjectOption) -> None:
 def model(
     project: ProjectOption,
     output: BundleOption,
-    number: Annotated[int | None, typer.Option("--round", help="An earlier round's, not the latest.")] = None,
+    number: Annotated[int | None, typer.Option("--round", help="This round's, not the one in use.")] = None,
 ) -> None:
     """Write a round's model, for `tag --model`."""
     from ner import storage
@@ -108,6 +108,16 @@ def model(
     check_writable(output)
     storage.write(output, _open(project).bundle(number))
     typer.echo(f"Wrote {output}")
+
+
+def link_to_inputs(opened: "Project", inputs: list[str]) -> None:
+    """Results that may only be read are still fit to label."""
+    from ner.annotation.forgetting import link
+
+    try:
+        link(opened.store, inputs)
+    except TroubletagError as error:
+        typer.echo(f"troubletag: {error}; `forget` will reach this project only with --project", err=True)
 
 
 def _open(folder: str) -> "Project":

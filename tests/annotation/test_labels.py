@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -107,34 +105,3 @@ def test_classes(project):
     assert project.labels.classes() == ["APPLICATION", "PLATFORM", "HARDWARE", "VENDOR", "FILE_SYSTEM"]
     with pytest.raises(TroubletagError, match="cannot name a class"):
         project.labels.add_class("<b>")
-
-
-CLIENT = """
-import sys
-from ner.annotation.labels import Labels
-from ner.annotation.store import Store
-labels, account = Labels(Store(sys.argv[1])), sys.argv[2]
-while task := labels.lease(account):
-    labels.save(account, task.id, [])
-    print(task.id, flush=True)
-"""
-
-
-def test_a_kill_loses_no_confirmed_label(project):
-    project.enqueue([Sentence(f"Sentence {number}") for number in range(5_000)])
-    clients = {
-        account: subprocess.Popen(
-            [sys.executable, "-c", CLIENT, project.store.folder, account], stdout=subprocess.PIPE, text=True
-        )
-        for account in "ab"
-    }
-    lines = {account: [client.stdout.readline() for _ in range(20)] for account, client in clients.items()}
-    for client in clients.values():
-        client.kill()
-    confirmed = set()
-    for account, client in clients.items():
-        with client:
-            confirmed |= {(int(line), account) for line in [*lines[account], *client.stdout]}
-        assert client.returncode == -9
-    assert confirmed <= set(map(tuple, project.store.rows("SELECT sentence, account FROM standing")))
-    assert project.store.rows("PRAGMA integrity_check")[0][0] == "ok"

@@ -1,11 +1,11 @@
 import re
 import sys
+from itertools import product
 
 import pytest
 
 import ner
-from ner.annotation import queue
-from ner.annotation.retraining import run_round
+from ner.annotation import queue, retraining
 from ner.errors import TroubletagError
 from ner.training.examples import Example, Span
 
@@ -14,14 +14,17 @@ def marks(text, pattern, label):
     return [Span(*match.span(), label) for match in re.finditer(pattern, text)]
 
 
+def begin(project):
+    with project.store.writing() as db:
+        return db.execute(
+            "INSERT INTO rounds (time, last_label, state) SELECT '', max(id), 'running' FROM labels"
+        ).lastrowid
+
+
 def run_here(project):
     """A round without its process."""
-    with project.store.writing() as db:
-        [number] = db.execute(
-            "INSERT INTO rounds (time, last_label, state) VALUES ('', 0, 'running') RETURNING number"
-        ).fetchone()
     log = []
-    run_round(project, number, log.append)
+    retraining.run_round(project, begin(project), log.append)
     return "\n".join(log)
 
 
@@ -71,21 +74,46 @@ def test_a_killed_round_shows_as_failed_and_is_not_retried_at_once(project, tmp_
     assert project.rounds.start() and project.rounds.wait().number == 2
 
 
-def test_a_worse_model_is_called_so(project):
-    rows = project.store.rows("SELECT id, text FROM sentences WHERE held_out")
-    for sentence, text in rows:
-        project.labels.save("a", sentence, marks(text, "The|My", "VENDOR"))
+def test_a_clearly_worse_model_is_held_back(project):
+    held_out = project.store.rows("SELECT id, text FROM sentences WHERE held_out")
+    project.labels.add_class("gadget")
+    for sentence, text in held_out:
+        project.labels.save("a", sentence, marks(text, "The|My", "GADGET"))
 
     def teach(label):
-        texts = [f"{word} {thing} is gone." for word in ("The", "My") for thing in ("disk", "fan", "lid")]
+        texts = [
+            f"{word} {thing} is {state}."
+            for word, thing, state in product(
+                ("The", "My"), ("box", "fan", "lid", "key", "bag"), ("gone", "hot", "loud", "new")
+            )
+        ]
         project.import_labels([Example(text, marks(text, "The|My", label)) for text in texts])
         return run_here(project)
 
-    assert "Training on 6 sentences" in teach("VENDOR")  # And on no held-out one.
-    assert "worse than" in teach("PLATFORM")
+    assert "Training on 40 sentences" in teach("GADGET")  # And on no held-out one.
+    assert "round 1 stays in use" in teach("PLATFORM")
     history = project.rounds.history()
-    assert [(point.labels, point.worse) for point in history] == [(0, False), (6, False), (6, True)]
-    assert history[1].scores["VENDOR"].recall == 1
+    assert [(point.worse, point.held_back) for point in history] == [(False, False)] * 2 + [(True, True)]
+    assert history[1].scores["GADGET"].recall == 1
+    assert project.model_path.read_bytes() == project.bundle() == project.bundle(1) != project.bundle(2)
+
+    for sentence, _ in held_out[2:]:
+        project.labels.skip("a", sentence)
+    assert "worse than" in run_here(project)  # But two mistakes may be chance.
+    assert project.rounds.in_use() == 3
+
+
+def test_an_interrupted_round_is_due_again(project, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    while task := project.labels.lease("a"):
+        project.labels.save("a", task.id, [])
+    monkeypatch.setattr(retraining, "adapt", interrupt)
+    retraining.main(project.store.folder, begin(project))
+    assert project.rounds.status()[1:3] == ("failed", "it was interrupted")
+    monkeypatch.setattr(sys, "executable", "true")
+    assert project.rounds.start_if_due()
 
 
 def test_labels_from_before_a_class_existed_do_not_teach_against_it(project):

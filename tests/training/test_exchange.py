@@ -1,14 +1,16 @@
 """Label files on their way to and from other tools."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from seqeval.metrics.sequence_labeling import get_entities
 
 from ner.errors import TroubletagError
 from ner.text.split import split
-from ner.training.examples import WRITERS, Example, Span, misaligned, read_examples, write_examples
+from ner.training.examples import WRITERS, Example, Span, checked, misaligned, read_examples, write_examples
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +52,44 @@ def test_any_text_comes_back(read, text, format, rng):
     example = Example(text, [Span(start, end, "A") for start, end in offsets if rng.random() < 0.5])
     back = read(write_examples([example], format), "labels.conll" if format == "conll" else "labels.jsonl")
     assert [name for each in back for name in names(each)] == names(example)
+
+
+TAGS = ["O", "B-A", "I-A", "B-B", "I-B"]
+SCRAPS = [
+    *TAGS,
+    "Dell",
+    "🔥",
+    "-DOCSTART-",
+    "B-",
+    "I",
+    " ",
+    "\t",
+    "\n",
+    "\r\n",
+    "\n\n",
+    "\0",
+    "\u2028",
+    "\ufeff",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(TAGS), min_size=1), min_size=1), st.sampled_from(["\n", "\r\n"]))
+def test_any_conll_tags_mean_what_seqeval_says(read, sentences, newline):
+    blocks = (newline.join(f"x NN {tag}" for tag in tags) for tags in sentences)
+    for tags, example in zip(sentences, read((2 * newline).join(blocks), "labels.conll"), strict=True):
+        assert [(label, start // 2, end // 2) for start, end, label in example.spans] == get_entities(tags)
+
+
+@given(
+    st.lists(st.sampled_from(SCRAPS) | st.sampled_from([f" {tag}\n" for tag in TAGS])), st.binary(max_size=1)
+)
+def test_broken_conll_is_read_or_refused_in_one_line(read, scraps, stray):
+    try:
+        examples = read("".join(scraps).encode() + stray, "labels.conll")
+    except TroubletagError as error:
+        assert re.fullmatch(r".*labels\.conll(, line \d+: | is not UTF-8).*", str(error))
+    else:
+        assert examples == [checked(example) for example in examples]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -55,13 +56,14 @@ def select_sentences(
     files = find_inputs(patterns, scratch)
     inputs.check(files)
 
-    with session(conf=settings.spark.properties) as spark:
+    with ExitStack() as stack:
+        stack.callback(inputs.staging.clear)  # Also after a fault, since the chunks are copies of posts.
+        spark = stack.enter_context(session(conf=settings.spark.properties))
         check_executors(spark, storage.resolve(scratch), [file.uri for file in files])
         units = inputs.plan(spark, files, progress)
         chooser = _Chooser(inputs, SharedBundle.send(spark, bundle), measure, count, wanted, known)
         with reporting(spark, "Scoring", len(units), progress):
             shortlist = spread(spark, units).flatMap(chooser.choose).top(_SHORTLIST * count)
-    inputs.staging.clear()
 
     chosen = selector.choose([sentence.text for _, sentence in shortlist], count)
     return guessed(tagger, [shortlist[index][1] for index in chosen])
