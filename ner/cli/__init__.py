@@ -16,8 +16,6 @@ from ner.cli.tag import tag
 from ner.cli.text import text
 from ner.errors import TroubletagError
 
-_INTERRUPTED = 130  # Typer's exit code after Ctrl-C.
-
 app = typer.Typer(
     help="Find applications, platforms, hardware and vendors in troubleshooting posts.",
     no_args_is_help=True,
@@ -73,8 +71,4 @@ def main(*subcommand: str) -> None:
     except SystemExit as stop:
         if isinstance(stop.__context__ and stop.__context__.__cause__, KeyboardInterrupt):
             print("troubletag: interrupted", file=sys.stderr)
-        raise
-    except SystemExit as stop:
-        if stop.code == _INTERRUPTED:
-            typer.echo("troubletag: interrupted", err=True)
         raise
