@@ -54,9 +54,8 @@ def one_round(data: Path, scale: float) -> None:
             status = project.rounds.wait()
             seconds = time.perf_counter() - started
             time.sleep(0.5)  # Its processor time is known once it has been reaped.
-        print(
-            f"{status.log}round {status.state}: {seconds:.1f} s, {_children_seconds() - used:.1f} s of processor time"
-        )
+        used = _children_seconds() - used
+        print(f"{status.log}round {status.state}: {seconds:.1f} s, {used:.1f} s of processor time")
         print(f"handing out a sentence and saving its label: median {1000 * median(waits):.0f} ms")
 
 
@@ -72,9 +71,7 @@ def fifth(data: Path, scale: float) -> None:
     base, dev = open_bundle(None), labelled(data, "dev")
     adapted = Tagger(adapt(base, train))
     new = evaluate(adapted, test)[FIFTH]
-    print(
-        f"{FIFTH}, from {len(train)} sentences: F {100 * new.f:.1f} on {new.expected} names in {len(test)} others"
-    )
+    print(f"{FIFTH} from {len(train)} sentences: F {100 * new.f:.1f}, on {len(test)} others")
     four = [[span for span in spans if span.label != FIFTH] for spans in predict(adapted, dev)]
     before, after = evaluate(Tagger(base), dev)[ALL], score([each.spans for each in dev], four)[ALL]
     print(f"dev F on the other four: {100 * before.f:.2f} before, {100 * after.f:.2f} after")

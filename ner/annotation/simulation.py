@@ -11,27 +11,26 @@ import numpy as np
 from ner.annotation.selection import OURS, Selector
 from ner.bundle import Bundle
 from ner.errors import TroubletagError
-from ner.model.crf import CrfOptions
-from ner.model.features import FeatureSet
-from ner.model.templates import window
+from ner.model.crf import CrfOptions, CrfTrainer
+from ner.model.templates import columns_read, window
 from ner.model.uncertainty import MEASURES
+from ner.pipeline import Pipeline
 from ner.tagger import Tagger
 from ner.text.split import split
-from ner.training.crfs import fit_final
+from ner.training.crfs import add_sentences
 from ner.training.evaluation import ALL, evaluate
-from ner.training.examples import Example
+from ner.training.examples import Example, tags_of
 
 RANDOM = "random"
 STRATEGIES = (RANDOM, *MEASURES, OURS)
 
 # Few features, since a replay trains hundreds of models. None was learned from labelled entities.
-FEATURES = FeatureSet(
-    [
-        *window("lower in_any class256", -1, 1),
-        *window("shape head suffix3 class1024 english usage", 0, 0),
-    ]
-)
-OPTIONS = CrfOptions(l1=0.0, l2=0.2, iterations=40)
+TEMPLATES = [
+    *window("lower in_any class256", -1, 1),
+    *window("shape head suffix3 class1024 english usage", 0, 0),
+]
+# Fewer iterations leave the largest models unfinished, and so make random choice look worse than it is.
+OPTIONS = CrfOptions(l1=0.0, l2=0.2, iterations=80)
 
 
 class Step(NamedTuple):
@@ -66,14 +65,18 @@ def simulate(
         raise TroubletagError(f"there is no strategy {min(unknown)!r}; give one of {', '.join(STRATEGIES)}")
     if not 0 < batch <= min(until, len(pool)):
         raise TroubletagError(f"a batch cannot be {batch:,} sentences; give 1 to {min(until, len(pool)):,}")
+    bare = bundle.with_sections("catalog", {})  # Scoring needs no canonical names.
+    pipeline = Pipeline(bare, columns_read(TEMPLATES))
     for seed in seeds:
         shuffled = random.Random(seed).sample(list(pool), len(pool))
         for strategy in strategies:
             labelled, rest = shuffled[:batch], shuffled[batch:]
             while True:
-                model = fit_final(bundle, labelled, FEATURES, OPTIONS)
-                tokens = len(split([each.text for each in labelled]).starts)
-                yield Step(strategy, seed, len(labelled), tokens, evaluate(Tagger(model), test)[ALL].f)
+                trainer, tokens = CrfTrainer(TEMPLATES), split([each.text for each in labelled])
+                add_sentences(trainer, pipeline, tokens, tags_of(labelled, tokens))
+                model = bare.with_sections("crf", {"final": trainer.fit(OPTIONS).to_section()})
+                f = evaluate(Tagger(model), test)[ALL].f
+                yield Step(strategy, seed, len(labelled), len(tokens.starts), f)
                 count = min(batch, until - len(labelled), len(rest))
                 chosen = _choose(strategy, model, [each.text for each in rest], count) if count else []
                 if not chosen:
