@@ -3,7 +3,7 @@
 python benchmarks/accuracy.py DATA [--ablations WORK]
 
 The ablations refit the final CRF without the context-only stage, and without each source in turn.
-WORK is what `make bundle` leaves. Each refit stops early, so they are compared with a whole one that does too.
+WORK is what `make bundle` leaves. Refits stop early, so each is compared with a whole one that does too.
 """
 
 import argparse

@@ -43,9 +43,8 @@ def with_new_name(examples: Sequence[Example], word: str) -> list[Example]:
 
 def new_name_recall(tagger: Tagger, examples: Sequence[Example]) -> float:
     """Over all of `NEW_NAMES`. Span and class must both be right."""
-    return evaluate(tagger, [each for word in NEW_NAMES for each in with_new_name(examples, word)])[
-        ALL
-    ].recall
+    changed = [each for word in NEW_NAMES for each in with_new_name(examples, word)]
+    return evaluate(tagger, changed)[ALL].recall
 
 
 def report(tagger: Tagger, examples: Sequence[Example], training: Sequence[Example]) -> dict[str, float]:
@@ -60,7 +59,7 @@ def report(tagger: Tagger, examples: Sequence[Example], training: Sequence[Examp
 
 
 def calibration_error(tagger: Tagger, examples: Sequence[Example]) -> float:
-    """The mean gap between confidence and the share of entities that are right, over ten bins of confidence."""
+    """The mean gap between confidence and the share of entities that are right, over ten bins."""
     found = tagger.tag([example.text for example in examples])
     pairs = [
         (entity.confidence, (entity.start, entity.end, entity.label) in example.spans)
