@@ -83,17 +83,24 @@ def shell(url: str, commands: list[str]) -> float:
     return time.monotonic() - started
 
 
+def indexes_of(url: str) -> list[str]:
+    """The statements that make a loaded database's indexes."""
+    if is_postgres(url):
+        listing = """SELECT replace(indexdef, schemaname || '.', '') FROM pg_indexes
+            WHERE schemaname = current_schema() AND indexname NOT LIKE '%pkey'"""
+    else:  # The shell imports no nulls, and would fill `posts_by_parent` with every post.
+        listing = (
+            "SELECT sql FROM sqlite_schema WHERE sql LIKE 'CREATE %INDEX %' AND name <> 'posts_by_parent'"
+        )
+    with connect(url) as db:
+        return [f"{statement};" for (statement,) in db.rows(listing)]
+
+
 def own_import(loaded: str, url: str, folder: str, *, index_last: bool) -> float:
     files = {table: Path(folder, f"{table}.csv") for table in TABLES}
     with connect(url, "create") as db, db.transaction():
         schema.migrate(db)
-        db.script("indexes")
-        if is_postgres(url):
-            listing = "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = current_schema()"
-            indexes = db.rows(f"{listing} AND indexname NOT LIKE '%pkey'")
-        else:
-            db.rows("DROP INDEX posts_by_parent")  # The shell imports no nulls, and would fill it.
-            indexes = db.rows("SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL")
+        db.rows("DROP INDEX shadowed_by_key")  # It comes back with the others.
     if is_postgres(url):
         files["vocabulary"] = Path(folder, "vocabulary.csv")
         shell(loaded, [f"\\copy {table} TO '{file}' CSV" for table, file in files.items()])
@@ -107,8 +114,9 @@ def own_import(loaded: str, url: str, folder: str, *, index_last: bool) -> float
         steps = [f".import --csv {file} {table}" for table, file in files.items()]
         steps.append("INSERT INTO post_index (post_index) VALUES ('rebuild');")
     if index_last:
-        shell(url, [f"DROP INDEX {name};" for name, _ in indexes])
-        steps += [f"{definition};" for _, definition in indexes]
+        steps += indexes_of(loaded)
+    else:
+        shell(url, indexes_of(loaded))
     return shell(url, [*before, "BEGIN;", *steps, "COMMIT;"])
 
 

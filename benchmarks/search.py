@@ -1,7 +1,7 @@
 """Measures search, on the output of `troubletag tag`.
 
     search.py quality RESULTS [--tuning]    nDCG@10, beside SQLite's own BM25
-    search.py latency RESULTS [--copies 10] [--engine postgres]
+    search.py latency RESULTS [--copies 10] [--engine postgres | --db URL]
 
 A query is a piece cut out of a real post, and that post is its one relevant answer. For `titles`
 every title leaves the index. For `halves` the later half of the chosen posts' sentences does, and the rest is
@@ -23,7 +23,8 @@ import pyarrow.parquet as pq
 from database import ENGINES, databases, derive, multiplied, replaced
 
 import ner
-from ner.database import Database, Filters, load
+from ner.database import Database, Filters, load, schema
+from ner.database.connection import connect
 
 QUERY_WORDS = 30
 
@@ -133,6 +134,7 @@ def main() -> None:
     )
     parser.add_argument("--copies", type=int, default=1)
     parser.add_argument("--engine", choices=ENGINES, default="sqlite")
+    parser.add_argument("--db", help="a database to keep. If it holds posts, it is timed as it is")
     arguments = parser.parse_args()
 
     posts = [*chosen(arguments.results, arguments.tuning)][: arguments.queries]
@@ -141,7 +143,11 @@ def main() -> None:
             quality(arguments.results, posts, folder)
         else:
             with databases(arguments.engine, folder) as new_url:
-                load(multiplied(arguments.results, f"{folder}/results", arguments.copies), url := new_url())
+                url = arguments.db or new_url()
+                with connect(url, "create") as db:
+                    empty = not schema.version_of(db)
+                if empty:
+                    load(multiplied(arguments.results, f"{folder}/results", arguments.copies), url)
                 latency(url, posts)
 
 

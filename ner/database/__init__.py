@@ -1,5 +1,6 @@
 """The troubleshooting database, in SQLite or PostgreSQL: loading it, forgetting posts, and reading it."""
 
+from ner.database.connection import DatabaseFault
 from ner.database.database import Database
 from ner.database.forgetting import forget
 from ner.database.loading import Loaded, load
@@ -7,6 +8,7 @@ from ner.database.records import Facets, Filters, Found, Hit, Name, Overview, Po
 
 __all__ = [
     "Database",
+    "DatabaseFault",
     "Facets",
     "Filters",
     "Found",

@@ -22,6 +22,10 @@ WAIT_SECONDS = 60  # For another writer to finish.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
+class DatabaseFault(TroubletagError):
+    """The database cannot be reached, read or written. What was asked of it is not to blame."""
+
+
 class Connection(ABC):
     """In SQL, `:name` is a parameter. In a script, `{name}` is one of `types` or a number."""
 
@@ -68,7 +72,7 @@ class Connection(ABC):
 
 @contextmanager
 def connect(url: str, mode: Mode = "read") -> Iterator[Connection]:
-    """A reader sees one snapshot throughout. A fault of the database leaves as a `TroubletagError`."""
+    """A reader sees one snapshot throughout. The engine's errors leave as a `DatabaseFault`."""
     if is_postgres(url):
         try:
             from ner.database.postgres import opened

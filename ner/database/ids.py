@@ -9,6 +9,7 @@ import numpy as np
 
 NUMBER_BITS = 20  # Of a part's id, below its folder.
 ROW_BITS = 32  # Of a post's id, below its part.
+MOST_FOLDERS = 1 << 63 - ROW_BITS - NUMBER_BITS
 _SIZE_BITS = 4
 _SIZES = np.array([4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 4096])
 

@@ -1,12 +1,12 @@
 """Bringing a database up to date with a results folder, reading only the parts that it needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ner import storage
 from ner.database import schema
 from ner.database.connection import Connection, connect, is_postgres
-from ner.database.ids import NUMBER_BITS, ROW_BITS
+from ner.database.ids import MOST_FOLDERS, NUMBER_BITS, ROW_BITS
 from ner.database.rows import PartFile, read_ahead
 from ner.errors import TroubletagError
 from ner.storage.manifest import Manifest
@@ -46,7 +46,7 @@ def load(uri: str, url: str, *, replace: bool = False, stage: Stage = stage_here
         files = _finished_parts(folder)  # Again, as this load may have waited for another.
         known = {part_id: rest for part_id, *rest in db.rows("SELECT * FROM parts")}
         folders = {name: part_id >> NUMBER_BITS for part_id, (name, _, _) in known.items()}
-        own = folders.get(folder, max(folders.values(), default=-1) + 1)
+        own = folders[folder] if folder in folders else _free_number(folders.values())
         parts = {own << NUMBER_BITS | number: (number, file) for number, file in files.items()}
         due = [
             PartFile(part_id, folder, number, file)
@@ -59,6 +59,12 @@ def load(uri: str, url: str, *, replace: bool = False, stage: Stage = stage_here
             raise TroubletagError(f"{uri} changed during the load; load it again")
         [totals] = db.rows("SELECT coalesce(sum(posts), 0), coalesce(sum(threads), 0) FROM sources")
     return Loaded(len(read), len(parts.keys() - read), written, *map(int, totals))
+
+
+def _free_number(taken: Iterable[int]) -> int:
+    if free := set(range(MOST_FOLDERS)).difference(taken):
+        return min(free)
+    raise TroubletagError(f"a database takes {MOST_FOLDERS:,} folders; tag new posts into one that it has")
 
 
 def _merge(

@@ -10,15 +10,22 @@ from typing import Any, ClassVar
 
 import numpy as np
 import psycopg
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from psycopg.conninfo import conninfo_to_dict
 
-from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, Mode, shown
+from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, DatabaseFault, Mode, shown
 from ner.errors import TroubletagError
 
 OLDEST = 14
 CONNECT_SECONDS = 10
+_STAGED = (*STAGED, "vocabulary")
 _LOCK = "hashtext('troubletag'), hashtext(current_schema())"
+_ADVICE: dict[str | None, str] = {
+    psycopg.errors.DiskFull.sqlstate: "make room on the server",
+    psycopg.errors.ReadOnlySqlTransaction.sqlstate: "give a server and a user that may write",
+}
 _SESSION = """SET TIME ZONE 'UTC'; SET DateStyle = ISO; SET jit = off; SET work_mem = '64MB';
     SET idle_in_transaction_session_timeout = 0"""
 
@@ -66,9 +73,9 @@ class Postgres(Connection):
         # Others must see these tables at once, and this transaction may be the one that makes their models.
         with self._another() as other:
             other.execute(f"CREATE UNLOGGED TABLE {self.staging}_parts (part_id bigint PRIMARY KEY)")
-            for table in STAGED:
+            for table in _STAGED:
                 other.execute(f"CREATE UNLOGGED TABLE {self.staging}_{table} ({self._columns(table)})")
-        for table in STAGED:
+        for table in _STAGED:
             self.rows(f"CREATE TEMP VIEW staged_{table} AS TABLE {self.staging}_{table}")
 
     def stage(self, part_id: int, batches: Batches) -> None:
@@ -76,7 +83,7 @@ class Postgres(Connection):
         with self._raw.transaction():
             claim = f"INSERT INTO {self.staging}_parts VALUES ({part_id}) ON CONFLICT DO NOTHING RETURNING 1"
             for batch in batches if self.rows(claim) else ():
-                for table, rows in batch.items():
+                for table, rows in {**batch, "vocabulary": _vocabulary(batch["post_terms"])}.items():
                     data = BytesIO()
                     pyarrow.csv.write_csv(rows, data, pyarrow.csv.WriteOptions(include_header=False))
                     with self._raw.cursor().copy(f"COPY {self.staging}_{table} FROM STDIN CSV") as copy:
@@ -95,7 +102,7 @@ class Postgres(Connection):
         return np.frombuffer(ids or b"", ">i8").astype(np.int64)
 
     def scrub(self) -> None:
-        tables = ", ".join([*STAGED, "threads", "entities", "vocabulary", "shadowed"])
+        tables = ", ".join([*_STAGED, "threads", "entities", "shadowed"])
         self.rows(f"VACUUM (ANALYZE, INDEX_CLEANUP ON) {tables}")
 
     def _columns(self, table: str) -> str:
@@ -134,7 +141,17 @@ def opened(url: str, mode: Mode) -> Iterator[Connection]:
             yield Postgres(raw, name)
     except psycopg.Error as error:
         reason = str(error).strip().partition("\n")[0]
-        raise TroubletagError(f"{name}: {reason}; check the URL and the server, then run again") from None
+        advice = _ADVICE.get(error.sqlstate, "check the URL and the server")
+        raise DatabaseFault(f"{name}: {reason}; {advice}, then run again") from None
+
+
+def _vocabulary(posts: pa.Table) -> pa.Table:
+    """How many of these posts hold each term. The server would take several times as long to count."""
+    lists = pc.split_pattern(posts["terms"].combine_chunks(), " ")
+    coded = lists.flatten().dictionary_encode()
+    held = np.sort(coded.indices.to_numpy().astype(np.int64) << 32 | lists.value_parent_indices().to_numpy())
+    counts = np.bincount(held[np.diff(held, prepend=-1) > 0] >> 32)
+    return pa.table({"term": coded.dictionary, "doc": counts}).filter(pc.not_equal(coded.dictionary, ""))
 
 
 def _parameters(url: str) -> dict[str, Any]:

@@ -100,8 +100,8 @@ def _by_worth(lists: list[tuple[np.ndarray, float]]) -> np.ndarray:
     """Among equals, the last loaded comes first."""
     ids, places = np.unique(np.concatenate([ids for ids, _ in lists]), return_inverse=True)
     sums = np.bincount(places, np.repeat([worth for _, worth in lists], [len(ids) for ids, _ in lists]))
-    sums *= _saturated(GUESSED_COUNT, rough_term_counts(ids))
-    return ids[np.argsort(sums, kind="stable")[::-1]]
+    guesses = sums * _saturated(GUESSED_COUNT, rough_term_counts(ids))
+    return ids[np.argsort(guesses, kind="stable")[::-1]]
 
 
 def _candidates(
@@ -155,7 +155,7 @@ def _scores(posts: list[str], worth: dict[str, float], pairs: list[tuple[str, st
     cells = owners[places] * len(gains) + np.concatenate([codes[singles], paired[paired > 0]])
     weights = np.where(places < title_ends[owners[places]], TITLE, 1.0)
     counts = np.bincount(cells, weights, len(posts) * len(gains)).reshape(len(posts), -1)
-    return gains * _saturated(counts, lists.value_lengths().to_numpy()[:, None])
+    return np.array(gains) * _saturated(counts, lists.value_lengths().to_numpy()[:, None])
 
 
 def _saturated(counts: np.ndarray | float, lengths: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from ner.sources.post import POST_SCHEMA
 from ner.storage.parts import EDITION, Part
 
 LONGEST_KEY = 300  # Characters. Two keys must fit the 2,704 bytes of a PostgreSQL index entry.
+_OUTER_PUNCTUATION = '.,:;!?()[]<>"*`'
 _OWN_COLUMNS = {*POST_SCHEMA.names, "entities", "title_entities", "attributes", "input", "model", EDITION}
 
 
@@ -123,8 +124,9 @@ def _terms(rows: dict[str, pa.Array]) -> pa.Array:
 
 
 def _words(texts: pa.Array) -> pa.Array:
-    chunks = pc.ascii_split_whitespace(texts)
-    return _joined(chunks, chunks.flatten(), chunk_terms)
+    """Case and outer punctuation change no term. Without them, far fewer chunks are distinct."""
+    chunks = pc.ascii_split_whitespace(pc.ascii_lower(texts))
+    return _joined(chunks, pc.ascii_trim(chunks.flatten(), _OUTER_PUNCTUATION), chunk_terms)
 
 
 def _names(lists: pa.ListArray) -> pa.Array:

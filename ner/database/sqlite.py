@@ -10,15 +10,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ner import storage
-from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, Mode
+from ner.database.connection import STAGED, WAIT_SECONDS, Batches, Connection, DatabaseFault, Mode
 from ner.errors import TroubletagError
 
 OLDEST = (3, 35)
 _ROWS_A_STATEMENT = 250
+_STEPS_BETWEEN_SIGNALS = 1_000_000
 _ADVICE = {
     "SQLITE_BUSY": "another load is writing to it; let that end, then run again",
     "SQLITE_NOTADB": "give a file that troubletag made, or a new name",
     "SQLITE_FULL": "make room there and in SQLITE_TMPDIR, then run again",
+    "SQLITE_IOERR": "check that there is room there and in SQLITE_TMPDIR, then run again",
 }
 
 
@@ -87,16 +89,41 @@ def opened(url: str, mode: Mode) -> Iterator[Connection]:
         raise TroubletagError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.35 or later")
     path = Path(storage.resolve(url))
     if mode != "create" and not path.is_file():
-        raise TroubletagError(f"no database at {url}; check its name, or fill it with `troubletag load`")
+        raise DatabaseFault(f"no database at {url}; check its name, or fill it with `troubletag load`")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        uri = f"{path.as_uri()}?mode={'rwc' if mode == 'create' else 'rw'}"
-        if mode == "read" and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-            uri += "&immutable=1"  # Else SQLite insists on making the log's files.
-        with closing(sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, isolation_level=None)) as raw:
+        with (
+            _access(path, mode) as options,
+            closing(sqlite3.connect(f"{path.as_uri()}?{options}", WAIT_SECONDS, uri=True)) as raw,
+        ):
+            raw.isolation_level = None
+            raw.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNALS)  # Python gets to see a Ctrl-C.
             if mode == "read":
                 raw.executescript("PRAGMA query_only = ON; PRAGMA mmap_size = 2147418112; BEGIN")
             yield SQLite(raw, url)
     except (sqlite3.Error, OSError) as error:
-        advice = _ADVICE.get(getattr(error, "sqlite_errorname", ""), "check the file and its folder")
-        raise TroubletagError(f"{url}: {error}; {advice}") from error
+        kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if kind == "SQLITE_INTERRUPT":
+            raise KeyboardInterrupt from None
+        advice = _ADVICE.get(kind, "check the file and its folder")
+        raise DatabaseFault(f"{url}: {error}; {advice}") from error
+
+
+@contextmanager
+def _access(path: Path, mode: Mode) -> Iterator[str]:
+    """The options to open the file with.
+
+    SQLite makes the log's files even for one who may not write, and they would then be in a loader's way.
+    So such a reader goes without the log and its locks, and must check that no load came in between.
+    """
+    if all(os.access(each, os.W_OK) for each in (path, path.parent) if each.exists()):
+        yield "mode=rwc" if mode == "create" else "mode=rw"
+    elif mode != "read":
+        raise DatabaseFault(f"{path} or its folder is read-only; allow writing to both, then run again")
+    elif Path(f"{path}-wal").exists():
+        yield "mode=ro"
+    else:
+        before = storage.stat(str(path))
+        yield "immutable=1"
+        if storage.stat(str(path)) != before:
+            raise DatabaseFault(f"{path} changed while it was read; try again")

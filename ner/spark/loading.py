@@ -16,6 +16,8 @@ from ner.spark.session import session
 from ner.spark.tasks import Progress, run, silent
 
 STEP = "Loading"
+# Spark shows spark-submit's arguments in its UI and event log. This is its own rule, and the database's URL.
+_REDACTION = {"spark.redaction.regex": "(?i)secret|password|token|access[.]?key|postgres(ql)?://"}
 
 
 @contextmanager
@@ -28,7 +30,7 @@ def loader(url: str, settings: Settings, master: str | None = None) -> Iterator[
     check(url)
     chosen = master or "spark.master" in settings.spark.properties or "PYSPARK_GATEWAY_PORT" in os.environ
     if is_postgres(url) and chosen:
-        with session(master, settings.spark.properties) as spark:
+        with session(master, _REDACTION | settings.spark.properties) as spark:
             yield partial(_load, partial(_stage_on_executors, spark, url), url)
     else:
         yield partial(_load, _stage_here, url)

@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from ner.database import Database, DatabaseFault
 from ner.errors import TroubletagError
 from ner.web import annotation, login, search
 from ner.web.guards import guard
@@ -18,7 +19,6 @@ from ner.web.server import Address
 if TYPE_CHECKING:
     from ner.annotation.accounts import Accounts
     from ner.annotation.project import Project
-    from ner.database import Database
 
 LARGEST_BODY = 1024 * 1024
 
@@ -26,7 +26,7 @@ LARGEST_BODY = 1024 * 1024
 def create_app(
     address: Address,
     *,
-    database: "Database | None" = None,
+    database: Database | None = None,
     project: "Project | None" = None,
     accounts: "Accounts | None" = None,
 ) -> FastAPI:
@@ -72,4 +72,4 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return fault(request, 400, f"{first['loc'][-1]!r} is not valid: {first['msg']}")
-    return fault(request, 400, str(error))
+    return fault(request, 503 if isinstance(error, DatabaseFault) else 400, str(error))

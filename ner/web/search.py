@@ -7,13 +7,13 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, BeforeValidator, Field
 
 from ner.database import Database, Filters, Found, Profile, Thread
+from ner.database.ranking import CANDIDATES
 from ner.web import plots
 from ner.web.pages import download, link, page
 from ner.web.spreadsheet import hits_as_csv
 
 POSTS_A_PAGE = 100
 _LAST_PAGE = 100_000
-_MOST_CSV_ROWS = 1_000
 
 pages = APIRouter(include_in_schema=False)
 api = APIRouter(prefix="/api")
@@ -23,9 +23,9 @@ Day = Annotated[date | None, BeforeValidator(lambda day: day or None)]  # A form
 
 class Search(BaseModel):
     q: str = ""
-    entity: list[str] = Field(default=[], max_length=20)
+    entity: list[str] = Field(default=[])
     version: str = ""
-    source: list[str] = Field(default=[], max_length=100)
+    source: list[str] = Field(default=[])
     since: Day = None
     until: Day = None
     has_fix: bool = False
@@ -85,9 +85,7 @@ def search_page(request: Request, db: Db, search: Asked) -> Response:
 
 @pages.get("/search.csv")
 def search_as_csv(db: Db, search: Asked) -> Response:
-    return download(
-        hits_as_csv(db.search(search.q, search.filters, limit=_MOST_CSV_ROWS).hits), "threads.csv"
-    )
+    return download(hits_as_csv(db.search(search.q, search.filters, limit=CANDIDATES).hits), "threads.csv")
 
 
 @pages.get("/thread")

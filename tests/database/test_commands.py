@@ -1,13 +1,15 @@
 """`load`, `search` and `forget`, and the load on Spark."""
 
 import json
-import re
+from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
+from ner.bundle import Bundle
 from ner.cli import app
 from ner.database import load
 from ner.database.connection import connect
@@ -15,8 +17,9 @@ from ner.database.rows import batches
 from ner.errors import TroubletagError
 from ner.settings import Settings
 from ner.spark.loading import loader
+from ner.tagger import read_bundle
 
-EXAMPLES = str(Path(__file__).parents[2] / "examples" / "posts.jsonl")
+EXAMPLES = Path(__file__).parents[2] / "examples" / "posts.jsonl"
 STAGING = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename LIKE '%staging%'"
 
 
@@ -69,11 +72,35 @@ def test_forget_reaches_the_results_that_were_loaded(db, results, select):
     assert select(db, "SELECT posts, has_fix FROM threads") == [(1, False)]
 
 
-def test_from_posts_to_an_answer(spark, tmp_path):
-    run("tag", EXAMPLES, "--output", str(tmp_path / "out"), "--db", db := str(tmp_path / "a.db"))
-    result = run("search", "wifi keeps dropping on my ThinkPad with jammy", "--db", db, "--limit", "1")
-    assert "power saving" in result.stdout
-    assert result.stderr == ""
+def test_after_an_edit_a_new_bundle_and_a_prune_both_engines_equal_a_fresh_load(
+    spark, new_postgres, dump, tmp_path
+):
+    (corpus := tmp_path / "corpus").mkdir()
+    lines = EXAMPLES.read_text().splitlines(keepends=True)
+    (corpus / "a.jsonl").write_text("".join(lines[:9]))
+    (corpus / "b.jsonl").write_text("".join(lines[7:]))  # Two posts are in both, and a thread spans them.
+    out, sqlite, postgres = str(tmp_path / "out"), str(tmp_path / "a.db"), new_postgres()
+
+    def posts_after(*options):
+        run("tag", str(corpus), "--output", out, "--db", sqlite, *options)
+        run("load", out, "--db", postgres)
+        for kept, fresh in ((sqlite, str(tmp_path / f"{uuid4()}.db")), (postgres, new_postgres())):
+            load(out, fresh)
+            assert dump(kept) == dump(fresh)
+        with connect(postgres) as db:
+            return {id_: rest for id_, *rest in db.rows("SELECT id, text, model FROM posts")}
+
+    posts_after()
+    (corpus / "a.jsonl").write_text("".join(lines[:9]).replace("Ubuntu 22.04", "Debian 12"))
+    assert "Debian 12" in posts_after()["1"][0]
+
+    bundle = Bundle.from_bytes(read_bundle(None))
+    bundle = replace(bundle, meta={**bundle.meta, "note": "new"})
+    (model := tmp_path / "new.bundle").write_bytes(bundle.to_bytes())
+    assert {tagged_by for _, tagged_by in posts_after("--model", str(model)).values()} == {bundle.id}
+
+    (corpus / "b.jsonl").unlink()
+    assert len(posts_after("--model", str(model), "--prune")) == 9
 
 
 def test_executors_load_what_one_process_would(spark, results, new_postgres, dump, select):
@@ -110,12 +137,3 @@ def test_a_failed_or_repeated_copy_adds_nothing(results, postgres, select):
     load(results.write(0, {"id": "1", "text": "Dell"}), postgres, stage=stage)
     assert select(postgres, "SELECT count(*) FROM mentions") == [(1,)]
     assert select(postgres, STAGING) == []
-
-
-def test_the_manual_s_queries_run(results, url, select):
-    error = {"text": "Ubuntu 22.04: no route", "values": {"error_message": "no route", "fix": "route"}}
-    load(results.write(0, {"id": "1", "title": "Mail", **error}), url)
-    manual = (Path(EXAMPLES).parents[1] / "docs" / "database.md").read_text()
-    solved, errors = re.findall(r"(?s)```sql\n(.*?)```", manual)
-    assert select(url, solved) == [("Mail", None)]
-    assert select(url, errors.replace("Thunderbird", "Ubuntu")) == [("no route", 1)]

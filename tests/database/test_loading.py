@@ -48,6 +48,15 @@ def test_two_folders_share_a_database_until_one_replaces_the_other(new_folder, u
     assert select(url, TEXTS) == [("a", "2", "text"), ("b", "1", "text")]
 
 
+def test_folders_that_replace_each_other_never_run_out_of_numbers(new_folder, url, monkeypatch):
+    monkeypatch.setattr("ner.database.loading.MOST_FOLDERS", 2)
+    for night in range(3):
+        assert load(new_folder().write(0, {"id": str(night)}), url, replace=True).posts == 1
+    load(new_folder().write(0, {"id": "a"}), url)
+    with pytest.raises(TroubletagError, match="takes 2 folders"):
+        load(new_folder().write(0, {"id": "b"}), url)
+
+
 def test_a_row_that_must_be_uncovered_in_a_lost_folder_is_explained(new_folder, url):
     first, second = new_folder(), new_folder()
     load(first.write(0, {"id": "1"}), url)

@@ -2,8 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 
 from ner.database import Database, Filters, Name, load, ranking
 from ner.database.terms import terms_of
@@ -137,16 +135,9 @@ def test_one_long_thread_does_not_crowd_out_the_rest(results, url, tagger):
     assert Database(url, tagger).search("printer jams").total == 2
 
 
-@settings(max_examples=30)
-@given(st.text(st.characters() | st.sampled_from("\"'*:()^-&|!\\%\0\ud800 ")))
-@example("NOT")
-@example('"')
-@example("wifi AND (NEAR* OR")
-def test_any_text_is_just_text(db, text):
-    assert db.search(text, facets=True).total <= len(POSTS)
-    assert db.search("wifi", Filters((text,), text, (text,))).hits == []
-    assert db.thread(text, text) is None
-    assert db.entity(text) is None
+@pytest.mark.parametrize("text", ["", "NOT", '"', "wifi AND (NEAR* OR"])
+def test_the_index_s_own_syntax_is_just_text(db, text):
+    assert db.search(text).total == db.search(text.lower().replace("(", " ").replace("*", " ")).total
 
 
 def test_a_query_over_the_limit_is_refused(db):

@@ -1,5 +1,7 @@
 import csv
 import io
+import shutil
+from pathlib import Path
 
 import lxml.html
 import pytest
@@ -135,6 +137,17 @@ def test_a_bad_request_is_explained_as_a_page_or_as_json(client, url, status, wo
     assert page.status_code == answer.status_code == status
     assert words in lxml.html.fromstring(page.text).xpath("string(//main)")
     assert words in answer.json()["error"]
+
+
+def test_a_fault_of_the_database_is_not_blamed_on_the_request_and_passes(client_of, forum_db, tmp_path):
+    client = client_of(database=Database(path := shutil.copy(forum_db, tmp_path)))
+    Path(path).write_bytes(b"damaged" * 100)
+    answer = client.get("/api/overview")
+    assert (answer.status_code, client.get("/").status_code) == (503, 503)
+    assert "not a database" in answer.json()["error"]
+
+    shutil.copy(forum_db, path)
+    assert client.get("/").status_code == 200
 
 
 def test_the_first_and_last_days_of_the_calendar_filter_nothing_out(read):

@@ -50,3 +50,5 @@ SELECT post_id, renewed.source, renewed.thread,
     url, renewed.created, posts, renewed.accepted_id, fixes > 0 OR renewed.accepted_id IS NOT NULL
 FROM renewed JOIN posts AS opening USING (post_id)
 ORDER BY post_id;
+
+CREATE UNIQUE INDEX IF NOT EXISTS threads_by_key ON threads (source, thread);

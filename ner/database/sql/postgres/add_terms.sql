@@ -1,6 +1,15 @@
+-- The staged counts, less those of the staged posts that did not arrive.
 INSERT INTO vocabulary
-SELECT term, count(*) FROM (SELECT unnest(terms) AS term FROM arriving JOIN distinct_terms USING (post_id)) AS held
-GROUP BY term
+SELECT term, sum(doc) FROM (
+    TABLE staged_vocabulary
+    UNION ALL
+    SELECT term, -1 FROM (
+        SELECT terms FROM staged_post_terms AS staged
+        WHERE NOT EXISTS (SELECT 1 FROM arriving WHERE post_id = staged.post_id)
+        OFFSET 0  -- So that only these are split.
+    ) AS lost, LATERAL (SELECT DISTINCT string_to_table(terms, ' ') AS term) AS held
+) AS counts
+GROUP BY term HAVING sum(doc) > 0
 ON CONFLICT (term) DO UPDATE SET doc = vocabulary.doc + excluded.doc;
 
 -- Every search would read through the entries that still wait to be sorted in.

@@ -1,6 +1,7 @@
 UPDATE vocabulary SET doc = vocabulary.doc - gone.doc
 FROM (
-    SELECT term, count(*) AS doc FROM (SELECT unnest(terms) AS term FROM leaving JOIN distinct_terms USING (post_id)) AS held
+    SELECT term, count(*) AS doc
+    FROM leaving JOIN post_terms USING (post_id), LATERAL (SELECT DISTINCT string_to_table(terms, ' ') AS term) AS held
     GROUP BY term
 ) AS gone
 WHERE gone.term = vocabulary.term;
