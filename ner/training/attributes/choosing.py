@@ -11,7 +11,8 @@ from ner.training.attributes.lessons import FOLDS, Lesson
 from ner.training.attributes.scoring import total
 from ner.training.evaluation import Score
 
-_THRESHOLDS = [round(0.05 * step, 2) for step in range(2, 17)]
+# From the middle outwards: of rules that score alike the first is chosen, and an extreme one is a risk.
+_THRESHOLDS = sorted((step / 20 for step in range(2, 17)), key=lambda threshold: abs(threshold - 0.5))
 # Each attribute's score is blended with that of all, as if they gave it this many more values.
 # Otherwise the rule of an attribute with few examples would be chosen by luck.
 _BORROWED_VALUES = 200

@@ -1,6 +1,7 @@
 """Fit one attribute's chunker under one condition, and hear its opinion of entries that it has not seen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,7 +28,8 @@ from ner.training.attributes.linear import SvmTrainer
 
 # Values that are clauses, not names, hold many chance words, and need a firmer penalty.
 FOR_NAMES = CrfOptions(l1=0.01, l2=0.3, iterations=35)
-FOR_CLAUSES = CrfOptions(l1=0.05, l2=2.0, iterations=50)
+FOR_CLAUSES = CrfOptions(l1=0.25, l2=1.5, iterations=50)
+_WEIGHT_STEP = 1 / 128
 
 
 def fit_chunker(
@@ -80,7 +82,21 @@ def _fit_crf(
     options = FOR_CLAUSES if match == "overlap" else FOR_NAMES
     weights = crf_trainer(templates, _part(sequences, chosen), labels[chosen]).fit(options)
     weights.transitions[:, np.bincount(labels[chosen], minlength=len(LABELS)) == 0] = -30  # Never taught.
-    return weights
+    return _rounded(weights)
+
+
+def _rounded(weights: Weights) -> Weights:
+    """Many weights round to nothing and the rest compress well, which keeps the bundle small."""
+    values = np.round(weights.values / _WEIGHT_STEP) * _WEIGHT_STEP
+    kept = values != 0
+    keys, counts = np.unique(np.repeat(weights.keys, weights.counts)[kept], return_counts=True)
+    return replace(
+        weights,
+        keys=keys,
+        counts=counts.astype(np.int32),
+        label_ids=weights.label_ids[kept],
+        values=values[kept],
+    )
 
 
 def _part(sequences: Sequences, chosen: np.ndarray) -> Sequences:

@@ -22,6 +22,7 @@ from ner.training.attributes.lessons import Lesson
 
 _EVIDENCE_FOLDS = 6
 _EVIDENCE_COST = 2.0
+_EVIDENCE_STEP = 1 / 32  # Weights are rounded to this, so that they compress.
 SVM_OPTIONS = {"C": 0.02, "dual": True, "tol": 0.1, "fit_intercept": False, "random_state": 0}
 _FAINTEST = 0.002  # A weight below this takes room, and decides nothing.
 
@@ -63,7 +64,7 @@ def learn_evidence(lesson: Lesson) -> None:
             odds[folds == fold] = matrix[folds == fold] @ fits[-1][:-1] + fits[-1][-1]
         mean = np.mean(fits, axis=0)
         table = mean[:-1].reshape(len(SCOPES), -1).T
-        models.append(_weights(templates, keys, np.where(abs(table) < 10 * _FAINTEST, 0, table)))
+        models.append(_weights(templates, keys, np.round(table / _EVIDENCE_STEP) * _EVIDENCE_STEP))
         models[-1].transitions[-1, 0] = mean[-1]
     lesson.evidence = side_by_side(models)
     add_evidence(piece, evidence_tables(len(models)), log_odds)
