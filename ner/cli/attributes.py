@@ -90,9 +90,14 @@ def evaluate(
     """Print each attribute's precision, recall and F: on the entries that have it, and on all."""
     from ner.tagger import load
     from ner.training.attributes import scoring
-    from ner.training.attributes.entries import read_entries
+    from ner.training.attributes.entries import check_labelled, read_entries
 
-    scores = scoring.evaluate(load(model), read_entries(examples, encoding), prefer, match)
+    entries = read_entries(examples, encoding)
+    check_labelled(entries)
+    scores = scoring.evaluate(load(model), entries, prefer, match)
+    if unlearned := {(each.category, name) for each in entries for name in each.values} - scores.keys():
+        names = ", ".join(map(" ".join, sorted(unlearned)))
+        typer.echo(printable(f"Not scored, as the model lacks them: {names}"), err=True)
     micro = [scoring.total(pair[protocol] for pair in scores.values()) for protocol in (0, 1)]
     rows = [
         (" ".join(key), f"{_figures(having)}{_figures(every)}{every.expected:8,}")

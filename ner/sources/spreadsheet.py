@@ -59,8 +59,8 @@ def read_csv(file: File, options: ReadOptions) -> Iterator[Parse]:
         yield Parse(size, partial(_parse, chunk, layout.header, index_of, order))
 
 
-def read_table(file: File) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and its cells by header, from a UTF-8 table with a text column and no broken row."""
+def read_table(file: File) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+    """Each row's line and its (header, cell) pairs, from a UTF-8 table with a text column and no bad row."""
     layout = _layout(file, ReadOptions())
     if "text" not in match_columns(layout.header, ReadOptions()):
         raise Unreadable("the table has no column `text`")
@@ -69,7 +69,7 @@ def read_table(file: File) -> Iterator[tuple[int, dict[str, str]]]:
         if parsed.rejects:
             raise Unreadable(f"line {row.line}: {parsed.rejects[0].reason}")
         if len(parsed.columns["text"]):
-            yield row.line, dict(zip(layout.header, row.cells, strict=False))
+            yield row.line, list(zip(layout.header, row.cells, strict=False))
 
 
 def _layout(file: File, options: ReadOptions) -> Layout:

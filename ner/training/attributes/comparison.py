@@ -58,11 +58,11 @@ def compare_pairs(
     return pd.DataFrame.from_dict(rows, orient="index").round(1)
 
 
-def gains(table: pd.DataFrame) -> pd.DataFrame:
-    """What combining adds to the better of the two alone, from the result of `compare_pairs`."""
-    best = table["first"].clip(lower=table["second"])
-    added = {
-        "union: F": table["union"]["F"] - best["F"],
-        "intersection: P": table["intersection"]["P"] - best["P"],
-    }
+def gains(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """What combining adds to the better of the two alone, from named results of `compare_pairs`."""
+    added = {}
+    for name, table in tables.items():
+        best = table["first"].clip(lower=table["second"])
+        added[f"{name}: union's F"] = table["union"]["F"] - best["F"]
+        added[f"{name}: intersection's P"] = table["intersection"]["P"] - best["P"]
     return pd.DataFrame(added).round(1)

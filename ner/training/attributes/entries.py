@@ -45,6 +45,14 @@ def read_entries(patterns: Iterable[str], encoding: str | None = None) -> list[E
     return entries
 
 
+def check_labelled(entries: Iterable[Entry]) -> None:
+    if not any(entry.values for entry in entries):
+        raise TroubletagError(
+            "the examples hold no values; give JSON Lines with `spans` or `attributes`, "
+            "or a table with a column for each attribute"
+        )
+
+
 def to_json_lines(examples: Iterable[Example]) -> bytes:
     """As `read_entries` reads them."""
     lines = []
@@ -90,6 +98,10 @@ def entry_of(record: dict[str, Any], origin: str = "") -> Entry:
 def _parsed(row: bytes | dict[str, Any], origin: str) -> Entry:
     try:
         return entry_of(orjson.loads(row) if isinstance(row, bytes) else row, origin)
+    except orjson.JSONDecodeError as error:
+        raise TroubletagError(
+            f"{origin}: {error.msg}; write a JSON object on each line, or save a table as .csv or .tsv"
+        ) from error
     except KeyError as error:
         raise TroubletagError(f"{origin}: the field {error} is missing") from error
     except ValueError as error:
@@ -108,11 +120,11 @@ def _json_rows(file: File) -> Iterator[tuple[int, bytes | dict[str, Any]]]:
 def _table_rows(file: File) -> Iterator[tuple[int, bytes | dict[str, Any]]]:
     for line, cells in read_table(file):
         record: dict[str, Any] = {"attributes": {}}
-        for name, cell in cells.items():
+        for name, cell in cells:
             if column_key(name) in _NOT_ATTRIBUTES:
                 record[column_key(name)] = cell
-            elif name.strip():
-                record["attributes"][name.strip()] = re.split(r"[|\n]", cell)
+            elif name.strip():  # Columns of one name hold further values.
+                record["attributes"].setdefault(name.strip(), []).extend(re.split(r"[|\n]", cell))
         yield line, record
 
 

@@ -1,5 +1,6 @@
 """The steps from entries to a bundle with attribute models, in order."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from ner.model.crf import CrfOptions, CrfTrainer
 from ner.model.weights import Weights
 from ner.training.attributes.choosing import candidates, choose, try_rules
 from ner.training.attributes.chunkers import fit_chunker
-from ner.training.attributes.entries import Entry
+from ner.training.attributes.entries import Entry, check_labelled
 from ner.training.attributes.lessons import FOLDS, Lesson, piece_of
 from ner.training.attributes.linear import learn_evidence
 from ner.training.evaluation import Score
@@ -30,6 +31,7 @@ Key = tuple[str, str]  # A category and an attribute.
 
 _CLASSES = ("class256", "class64", "class1024")
 _COPY = "@"
+_KANA = re.compile("[ぁ-ヿ]")
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,17 @@ def check(
 ) -> list[Condition]:
     """The conditions, if there is something to train under them."""
     conditions = list(dict.fromkeys(map(Condition.parse, options.conditions)))
+    check_labelled(entries)
     if options.min_entries < FOLDS:
         raise TroubletagError(
             f"--min-entries cannot be {options.min_entries}; it takes {FOLDS} to hold some out"
         )
-    if max(count_entries(entries).values(), default=0) < options.min_entries:
+    if max(count_entries(entries).values()) < options.min_entries:
         raise TroubletagError(
             f"no attribute has values in {options.min_entries} entries; label more, or lower --min-entries"
         )
+    if options.language != "ja" and 2 * sum(bool(_KANA.search(each.text)) for each in entries) > len(entries):
+        raise TroubletagError("most of the texts are Japanese; give --language ja")
     if entity_entries and options.language != "ja":
         raise TroubletagError("--entities is for --language ja; English takes its entities from the bundle")
     if options.language == "ja" and not entity_entries and any(c.features == "entities" for c in conditions):
