@@ -1,25 +1,28 @@
-"""Tags a 2 GB Posts.xml, a 1 GB gzipped mbox and 100,000 pages; prints time, core use and worker memory.
+"""Tags inputs that strain the job, and prints time, core use and peak memory. Entities only.
 
-    python benchmarks/large_inputs.py [--scale 0.01] [--only mbox]
+    python benchmarks/large_inputs.py [--scale 0.01] [--only mbox] [--inputs FOLDER]
 
-The inputs are made up, in a temporary folder. The mbox's size is that of the gzipped file.
+dump     a 2 GB Posts.xml
+mbox     an mbox that is 1 GB when gzipped
+pages    100,000 saved pages
+words    12 million words that never repeat, beside a tenth of them
+skewed   one gzip of 500,000 posts among 100 small files, beside a tenth of that
+
+All are made up. `--inputs` keeps them for the next run.
 """
 
 import argparse
 import gzip
 import random
-import sys
-import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
-from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
-import psutil
-import pyarrow.dataset
+import numpy as np
+import orjson
+from job_usage import inputs_folder, made, tag
 
 TEMPLATES = (
     "After the update to {system} the wifi on my {machine} drops every {n} minutes.",
@@ -34,12 +37,6 @@ NAMES = {
     "machine": ("ThinkPad T480", "Dell XPS 13", "Raspberry Pi 4", "MacBook Air"),
     "program": ("Firefox", "Thunderbird", "LibreOffice", "VLC", "Steam"),
 }
-
-
-class Usage(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    worker_bytes: int
 
 
 def bodies() -> Iterator[list[str]]:
@@ -59,7 +56,7 @@ def as_html(paragraphs: list[str]) -> str:
     return "".join(f"<p>{paragraph}</p>\n" for paragraph in paragraphs)
 
 
-def write_dump(folder: Path, scale: float) -> int:
+def write_dump(folder: Path, scale: float) -> None:
     with (folder / "Posts.xml").open("wb") as file:
         file.write(b'<?xml version="1.0" encoding="utf-8"?>\n<posts>\n')
         for n, body in enumerate(bodies()):
@@ -69,10 +66,9 @@ def write_dump(folder: Path, scale: float) -> int:
             if file.tell() >= 2e9 * scale:
                 break
         file.write(b"</posts>\n")
-    return n + 1
 
 
-def write_mbox(folder: Path, scale: float) -> int:
+def write_mbox(folder: Path, scale: float) -> None:
     rng = random.Random(0)
     with (folder / "list.mbox.gz").open("wb") as file, gzip.open(file, "wb", compresslevel=1) as mbox:
         for n, body in enumerate(bodies()):
@@ -89,10 +85,9 @@ def write_mbox(folder: Path, scale: float) -> int:
             )
             if file.tell() >= 1e9 * scale:
                 break
-    return n + 1
 
 
-def write_pages(folder: Path, scale: float) -> int:
+def write_pages(folder: Path, scale: float) -> None:
     pages, per_page = max(int(100_000 * scale), 1), 5
     menu = "".join(f'<li><a href="/viewforum.php?f={n}">Forum {n}</a></li>' for n in range(200))
     numbered = zip(count(), bodies())
@@ -110,49 +105,45 @@ def write_pages(folder: Path, scale: float) -> int:
             f'href="https://forum.example/viewtopic.php?t={page}"></head><body id="phpbb"><ul>{menu}</ul>'
             f'<div id="page-body"><h2 class="topic-title">Wifi drops</h2>{posts}</div></body></html>'
         )
-    return pages * per_page
 
 
-def measure(command: list[str]) -> Usage:
-    """Samples the process tree, as Spark's workers outlive their parents and so escape `getrusage`."""
-    start, cpu, worker_bytes = time.perf_counter(), {}, 0
-    driver = psutil.Popen(command, stdout=sys.stderr)
-    while driver.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            for process in (driver, *driver.children(recursive=True)):
-                cpu[process.pid] = sum(process.cpu_times()[:2])
-                if process is not driver and "python" in process.name():
-                    worker_bytes = max(worker_bytes, process.memory_info().rss)
-        time.sleep(0.1)
-    if driver.returncode:
-        sys.exit(f"{' '.join(command)} failed")
-    return Usage(time.perf_counter() - start, sum(cpu.values()), worker_bytes)
+def write_words(folder: Path, scale: float) -> None:
+    """Ten random letters make a word, and fifty words a post."""
+    rng = np.random.default_rng(0)
+    with (folder / "words.jsonl").open("wb") as file:
+        for n in range(int(240_000 * scale)):
+            letters = rng.integers(ord("a"), ord("z") + 1, (50, 11), np.uint8)
+            letters[:, -1] = ord(" ")
+            file.write(b'{"id": %d, "text": "%s"}\n' % (n, letters.tobytes()))
+
+
+def write_skewed(folder: Path, scale: float) -> None:
+    lines = (orjson.dumps({"id": n, "text": body[0]}) + b"\n" for n, body in enumerate(bodies()))
+    for number, posts in enumerate([int(500_000 * scale), *[20] * 100]):
+        (folder / f"{number}.jsonl.gz").write_bytes(gzip.compress(b"".join(islice(lines, posts)), 1))
 
 
 def main() -> None:
-    writers = {"dump": write_dump, "mbox": write_mbox, "pages": write_pages}
-    parser = argparse.ArgumentParser(description=__doc__)
+    writers = {
+        "dump": write_dump,
+        "mbox": write_mbox,
+        "pages": write_pages,
+        "words": write_words,
+        "skewed": write_skewed,
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the full sizes")
-    parser.add_argument("--only", choices=writers)
+    parser.add_argument("--only", nargs="+", choices=writers, default=list(writers))
+    parser.add_argument("--inputs", type=Path)
     arguments = parser.parse_args()
 
-    table = [
-        "| Input | Size | Posts written | Posts tagged | Time | Cores busy | Largest worker |",
-        "|---" * 7 + "|",
-    ]
-    for name in [arguments.only] if arguments.only else writers:
-        with tempfile.TemporaryDirectory() as scratch:
-            source, output = Path(scratch, name), Path(scratch, "out")
-            source.mkdir()
-            written = writers[name](source, arguments.scale)
-            size = sum(path.stat().st_size for path in source.rglob("*.*"))
-            usage = measure([sys.executable, "-m", "ner", "tag", str(source), "--output", str(output)])
-            tagged = pyarrow.dataset.dataset(output / "posts").count_rows()
-        table.append(
-            f"| {name} | {size / 1e6:,.0f} MB | {written:,} | {tagged:,} | {usage.seconds:.0f} s "
-            f"| {usage.cpu_seconds / usage.seconds:.2f} | {usage.worker_bytes / 1e6:.0f} MB |"
-        )
-    print("\n".join(table))
+    print("| Input | Time | |\n|---|---|---|")
+    with inputs_folder(arguments.inputs) as folder:
+        for name in arguments.only:
+            for share in (0.1, 1) if name in ("words", "skewed") else (1,):
+                scale = share * arguments.scale
+                source = made(folder / f"{name}-{scale:g}", partial(writers[name], scale=scale))
+                tag(f"{name}, {scale:g} of full size", source)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,22 @@
 """Times the tag job on Spark beside its peers, and a nightly run that adds 1% of new posts.
 
-    python benchmarks/tag_job.py CORPUS [--scale 10] [--db postgres] [--only nightly]
+    python benchmarks/tag_job.py CORPUS [--scale 10] [--db postgres] [--only nightly] [--inputs FOLDER]
 
-The input is CORPUS, `scale` times over with distinct ids. Each row leaves out Spark's start and the workers'
-first imports, and tags entities only; the nightly rows run the default job, with attributes and a database.
+commands    --help, `text`, and `tag` on one small file: the best of a few runs
+job         the whole command, entities only: a tenth of the input, all of it, and all of it on one core
+spacy       spaCy in mapInPandas, scaled from a sample, beside that job. Only ours pays for Spark's start
+dataframe   ner.spark.tag, on a fifth of the input
+nightly     the default job, with attributes and a database, on a Spark that has started
+
+The input is CORPUS, `scale` times over with distinct ids. `--inputs` keeps it for the next run.
 """
 
 import argparse
 import gzip
-import os
-import resource
-import sys
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -22,22 +25,23 @@ from typing import Any
 
 import numpy as np
 import orjson
-import psutil
 import pyarrow as pa
+from job_usage import TROUBLETAG, inputs_folder, made, row, tag
 from pyspark.sql import DataFrame, SparkSession
 
 import ner
 from ner import storage
 from ner.settings import Settings
 from ner.sources import Reader
+from ner.spark.broadcast import SharedBundle
 from ner.spark.session import session
 from ner.spark.tagging.job import tag_corpus
-from ner.spark.tasks import run
+from ner.tagger import read_bundle
 
-ENTITIES_ONLY = Settings.load(tag={"attributes": "off"})
 CORES = 2
 FILE_POSTS = 50_000
-ROWS = "spacy", "cores", "dataframe", "nightly"
+ROWS = "commands", "job", "spacy", "dataframe", "nightly"
+SMALL_FILE = Path(__file__).parents[1] / "examples" / "posts.jsonl"
 
 
 def read_posts(corpus: str) -> pa.Table:
@@ -69,41 +73,21 @@ def timed(work: Callable[[], object]) -> float:
     return time.monotonic() - started
 
 
-def row(what: str, seconds: float, note: str = "") -> None:
-    print(f"| {what} | {seconds:,.1f} s | {note} |", flush=True)
+def command_rows(scratch: Path) -> None:
+    def seconds(*arguments: str) -> float:
+        return timed(partial(subprocess.run, [*TROUBLETAG, *arguments], check=True, capture_output=True))
+
+    row("`--help`", min(seconds("--help") for _ in range(5)))
+    row("`troubletag text`", min(seconds("text", "Firefox crashes on Ubuntu 22.04.") for _ in range(3)))
+    runs = (seconds("tag", str(SMALL_FILE), "--output", f"{scratch}/small-{n}") for n in range(2))
+    row("`tag` on one small file", min(runs))
 
 
-@contextmanager
-def warm_spark(cores: int, scratch: Path) -> Iterator[SparkSession]:
-    """Held to as many cores as it has tasks, where the system allows: else the JVM would borrow others."""
-    with ExitStack() as stack:
-        started = time.monotonic()
-        spark = stack.enter_context(session(f"local[{cores}]"))
-        if hasattr(os, "sched_setaffinity"):
-            allowed = sorted(os.sched_getaffinity(0))
-            stack.callback(pin, allowed)
-            pin(allowed[:cores])
-        small_parts = Settings.load(tag={"part_bytes": 4096})
-        tag_corpus([str(scratch / "warm-up")], stack.enter_context(TemporaryDirectory()), small_parts)
-        row(f"Starting Spark and {cores} worker(s)", time.monotonic() - started)
-        yield spark
-
-
-def pin(cores: list[int]) -> None:
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-        for thread in process.threads():
-            with suppress(ProcessLookupError):
-                os.sched_setaffinity(thread.id, cores)
-
-
-def whole_job(scratch: Path) -> float:
-    with TemporaryDirectory() as output:
-        return tag_corpus([str(scratch / "in")], output, ENTITIES_ONLY).seconds
-
-
-def peak_megabytes(_: object = None) -> float:
-    time.sleep(0.05)  # Long enough for every worker to be asked.
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def job_rows(tenth: Path, whole: Path, two_cores: float) -> None:
+    growth = two_cores / tag("A tenth of the input, two cores", tenth).seconds
+    gain = tag("Files to Parquet, one core", whole, cores=1).seconds / two_cores
+    note = f"{growth:.1f} times a tenth's time; {gain:.2f} times as fast as one core"
+    row("The job on two cores, compared", two_cores, note)
 
 
 def spacy_job(spark: SparkSession, posts: pa.Table, count: int, scratch: Path) -> float:
@@ -136,20 +120,21 @@ def spacy_job(spark: SparkSession, posts: pa.Table, count: int, scratch: Path) -
     return (seconds("large", count + 20) - seconds("small", 20)) / count
 
 
-def dataframe_rows(spark: SparkSession, scratch: Path) -> None:
+def dataframe_rows(spark: SparkSession, source: Path, scratch: Path) -> None:
     folder = str(scratch / "texts")
-    spark.read.json(str(scratch / "in"), "text string").repartition(4 * CORES).write.parquet(folder)
+    spark.read.json(str(source), "text string").repartition(CORES).write.parquet(folder)
     df = spark.read.parquet(folder)
+    shared = SharedBundle.send(spark, read_bundle(None))
 
     def drain(df: DataFrame) -> float:
         return timed(df.write.format("noop").mode("overwrite").save)
 
     def tag_arrow_alone(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        tagger = ner.load()
+        tagger = shared.tagger()
         seconds = sum(timed(partial(tagger.tag_arrow, batch["text"])) for batch in batches)
         yield pa.record_batch({"seconds": [float(seconds)]})
 
-    drain(ner.spark.tag(df.limit(1000).repartition(CORES)))
+    drain(ner.spark.tag(df))  # Both timed passes then find the same words in the cache.
     nothing = drain(df.mapInArrow(lambda batches: batches, df.schema))
     own = sum(task.seconds for task in df.mapInArrow(tag_arrow_alone, "seconds double").collect()) / CORES
     ours = drain(ner.spark.tag(df))
@@ -158,13 +143,15 @@ def dataframe_rows(spark: SparkSession, scratch: Path) -> None:
     row("ner.spark.tag", ours, f"{ours / (nothing + own):.2f} times their sum")
 
 
-def nightly_rows(posts: pa.Table, count: int, scratch: Path, db: str | None) -> None:
-    night = partial(tag_corpus, [str(scratch / "in")], str(scratch / "nightly"), db=db)
-    full = night().seconds
+def nightly_rows(posts: pa.Table, count: int, source: Path, scratch: Path, db: str | None) -> None:
+    small_parts = Settings.load(tag={"part_bytes": 1024})
+    tag_corpus([str(SMALL_FILE)], str(scratch / "warm-up"), small_parts)  # Each worker opens the bundle.
+    night = partial(tag_corpus, output=str(scratch / "nightly"), db=db)
+    full = night([str(source)]).seconds
     row("A first run", full, "into a database" if db else "")
-    row("Nothing new", night().seconds)
-    write_copies(posts, ceil(count / 100), scratch / "in", "new")
-    added = night()
+    row("Nothing new", night([str(source)]).seconds)
+    write_copies(posts, ceil(count / 100), scratch / "new", "new")
+    added = night([str(source), str(scratch / "new")])
     assert added.moved and added.moved.posts == ceil(count / 100)
     row(f"{added.moved.posts:,} new posts", added.seconds, f"{added.seconds / full:.1%} of the first run")
 
@@ -184,36 +171,39 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus")
     parser.add_argument("--scale", type=float, default=10)
-    parser.add_argument("--spacy-posts", type=int, default=10_000, help="the size of spaCy's sample")
+    parser.add_argument("--spacy-posts", type=int, default=5000, help="the size of spaCy's sample")
     parser.add_argument("--db", choices=["sqlite", "postgres", "none"], default="sqlite")
     parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--inputs", type=Path)
     arguments = parser.parse_args()
-    posts = read_posts(arguments.corpus)
+    posts, wanted = read_posts(arguments.corpus), set(arguments.only)
     count = round(len(posts) * arguments.scale)
 
-    with TemporaryDirectory() as folder:
+    with inputs_folder(arguments.inputs) as inputs, TemporaryDirectory() as folder:
+
+        def source(count: int) -> Path:
+            return made(inputs / f"posts-{count}", partial(write_copies, posts, count, name="copy"))
+
         scratch = Path(folder)
-        write_copies(posts, count, scratch / "in", "copy")
-        write_copies(posts, 50, scratch / "warm-up", "copy")
         print(f"| {count:,} posts | Time | |\n|---|---|---|")
-        if "cores" in arguments.only:
-            with warm_spark(1, scratch):
-                row("Files to Parquet, one core", one_core := whole_job(scratch))
-        with warm_spark(CORES, scratch) as spark:
-            if {"spacy", "cores"} & set(arguments.only):
-                ours = whole_job(scratch)
-                gain = f"{one_core / ours:.2f} times as fast; " if "cores" in arguments.only else ""
-                worker = max(run(spark, peak_megabytes, range(8 * CORES)))
-                row("Files to Parquet, two cores", ours, f"{gain}largest worker {worker:.0f} MB")
-            if "spacy" in arguments.only:
+        if "commands" in wanted:
+            command_rows(scratch)
+        if wanted & {"job", "spacy"}:
+            ours = tag("Files to Parquet, two cores", source(count)).seconds
+        if "job" in wanted:
+            job_rows(source(count // 10), source(count), ours)
+        if wanted <= {"commands", "job"}:
+            return
+        with session(f"local[{CORES}]") as spark:
+            if "spacy" in wanted:
                 theirs = count * spacy_job(spark, posts, arguments.spacy_posts, scratch)
                 note = f"scaled from {arguments.spacy_posts:,} posts; {theirs / ours:.0f} times as long"
                 row("spaCy in mapInPandas, two cores", theirs, note)
-            if "dataframe" in arguments.only:
-                dataframe_rows(spark, scratch)
-            if "nightly" in arguments.only:
+            if "dataframe" in wanted:
+                dataframe_rows(spark, source(count // 5), scratch)
+            if "nightly" in wanted:
                 with database(arguments.db, scratch) as db:
-                    nightly_rows(posts, count, scratch, db)
+                    nightly_rows(posts, count, source(count), scratch, db)
 
 
 if __name__ == "__main__":

@@ -74,5 +74,5 @@ class Settings(Table):
 def _read_toml(uri: str) -> dict[str, Any]:
     try:
         return tomllib.loads(storage.read(uri).decode("utf-8-sig"))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise TroubletagError(f"{uri} is not TOML: {error}") from None

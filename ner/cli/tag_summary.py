@@ -56,7 +56,7 @@ def print_preview(preview: "Preview") -> None:
 def print_faults(faults: list[str]) -> None:
     for fault in faults[:MOST_SHOWN]:
         typer.echo(f"troubletag: {_printable(fault)}", err=True)
-    advice = "mend the input or raise --max-reject-share, then run again"
+    advice = "mend the cause, or for rejects raise --max-reject-share, then run again"
     typer.echo(f"troubletag: the run is not complete, as {len(faults):,} part(s) failed; {advice}", err=True)
 
 

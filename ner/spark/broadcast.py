@@ -1,5 +1,6 @@
 """The bundle on its way to the executors: broadcast once, and opened once by each Python worker."""
 
+import gc
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
@@ -36,4 +37,7 @@ def _bundle(shared: SharedBundle) -> Bundle:
 
 @lru_cache(maxsize=2)
 def _tagger(shared: SharedBundle, min_confidence: float) -> Tagger:
-    return Tagger(shared.bundle(), min_confidence=min_confidence)
+    tagger = Tagger(shared.bundle(), min_confidence=min_confidence)
+    # Spark collects garbage after every task, and would walk the libraries and the model each time.
+    gc.freeze()
+    return tagger

@@ -5,7 +5,12 @@ from typing import Self
 from pyspark.ml import Transformer
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.param.shared import HasInputCol, HasOutputCol
-from pyspark.ml.util import DefaultParamsReader, DefaultParamsWritable, DefaultParamsWriter, MLReadable
+from pyspark.ml.util import (
+    DefaultParamsReadable,
+    DefaultParamsReader,
+    DefaultParamsWritable,
+    DefaultParamsWriter,
+)
 from pyspark.sql import DataFrame
 
 from ner.bundle import Bundle
@@ -14,10 +19,10 @@ from ner.storage import join
 from ner.tagger import read_bundle
 
 
-class EntityTagger(Transformer, HasInputCol, HasOutputCol, MLReadable, DefaultParamsWritable):
+class EntityTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable, DefaultParamsWritable):
     """`ner.spark.tag` as a Transformer. It is saved with its bundle, so a loaded one needs no other file."""
 
-    model = Param(Params._dummy(), "model", "a bundle's path or s3:// URI", TypeConverters.toString)
+    model = Param(Params._dummy(), "model", "a bundle's path or s3:// URI, or None for the default one")
     minConfidence = Param(
         Params._dummy(), "minConfidence", "leave out entities that are less sure", TypeConverters.toFloat
     )

@@ -25,13 +25,22 @@ EXECUTOR_PACKAGES = ("ner", "numba", "numpy", "pyarrow", "pydantic", "orjson", "
 INPUTS_PROBED = 10
 LOG_SETTINGS = Path(__file__).with_name("log4j2.properties")
 _REMOTE_FAULT = re.compile(r"^\s*ner\.[\w.]+\.(?:TroubletagError|Conflict): (.+)", re.MULTILINE)
+# How Java's and Python's traces show that a machine has run short, and what to tell the user.
+_SHORTAGES = {
+    r"No space left on device|Disk quota exceeded|File too large": (
+        "a disk for temporary files is full; free it, or point TMPDIR and SPARK_LOCAL_DIRS at another"
+    ),
+    r"MemoryError|Cannot allocate memory|Python worker exited unexpectedly": (
+        "a worker ran out of memory or was killed; allow 1 GB for each core, or use fewer cores"
+    ),
+}
 
 
 @contextmanager
 def session(master: str | None = None, conf: Mapping[str, object] | None = None) -> Iterator[SparkSession]:
     """A Spark session for one job. One that is already running is used as it is, and left running.
 
-    A `TroubletagError` raised on an executor leaves the block as itself.
+    A `TroubletagError` on an executor, or a shortage of disk or memory, leaves the block as one line.
     """
     running = SparkSession.getActiveSession()
     spark = running or start(master, conf)
@@ -44,6 +53,9 @@ def session(master: str | None = None, conf: Mapping[str, object] | None = None)
             raise KeyboardInterrupt from None
         if remote := _REMOTE_FAULT.search(str(error)):
             raise TroubletagError(remote[1]) from error
+        for sign, advice in _SHORTAGES.items():
+            if re.search(sign, str(error)):
+                raise TroubletagError(f"{advice}, then run again") from error
         raise
     finally:
         if not running:

@@ -144,13 +144,17 @@ class Manifest:
         return replace(self, files={file.uri: self.files[file.uri]._replace(former=[]) for file in present})
 
     def to_bytes(self) -> bytes:
-        return orjson.dumps({"format": FORMAT, **vars(self)}, default=tuple, option=orjson.OPT_NON_STR_KEYS)
+        content = {"format": FORMAT, **vars(self), "parts": {str(n): part for n, part in self.parts.items()}}
+        return orjson.dumps(content | {"checksum": fingerprint(content)}, default=tuple)
 
     @classmethod
     def from_bytes(cls, data: bytes, uri: str) -> Self:
         try:
             saved = orjson.loads(data)
             check_format(saved["format"], uri)
+            # One wrong digit could send a file to another's part.
+            if "checksum" in saved and saved.pop("checksum") != fingerprint(saved):
+                raise ValueError("the checksum does not match")
             parts, files = saved["parts"], saved["files"]
             # In place: there may be millions.
             for name, (version, edition, cut, own, former) in files.items():

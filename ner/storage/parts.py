@@ -33,12 +33,12 @@ class Part:
         self.file = file
         self._stream = storage.open(file)
         with self._intact():
-            self._parquet = pq.ParquetFile(self._stream, pre_buffer=False)
+            self._parquet = pq.ParquetFile(self._stream, pre_buffer=False, page_checksum_verification=True)
             footer = orjson.loads((self._parquet.metadata.metadata or {})[FOOTER_KEY])
             check_format(footer["format"], file.uri)
             self.record = Record(**footer["record"])
             self._editions = footer["editions"]
-        self.schema = self._parquet.schema_arrow.remove_metadata()
+            self.schema = self._parquet.schema_arrow.remove_metadata()
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +90,7 @@ class Part:
     def _intact(self) -> Iterator[None]:
         try:
             yield
-        except (pa.ArrowException, OSError, KeyError) as error:
+        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
             advice = "restore it, or delete it to have it made again from the input"
             raise TroubletagError(f"{self.file.uri} is damaged; {advice}") from error
 
@@ -103,7 +103,9 @@ class Draft:
         self._editions: list[tuple[list[int], list[int]]] = []
         # Nobody filters on the smallest text, and two whole posts for each row group would swell the footer.
         statistics = [name for name in schema.names if name != "text"]
-        self._writer = pq.ParquetWriter(self._bytes, schema, compression="zstd", write_statistics=statistics)
+        self._writer = pq.ParquetWriter(
+            self._bytes, schema, compression="zstd", write_statistics=statistics, write_page_checksum=True
+        )
 
     def add(self, rows: pa.Table) -> None:
         """Add one row group. `rows` has the schema's columns and `EDITION`."""

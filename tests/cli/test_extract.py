@@ -1,7 +1,11 @@
 import gzip
 import json
+import os
+import resource
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -9,6 +13,8 @@ from typer.testing import CliRunner
 from ner import storage
 from ner.cli import app
 from ner.errors import TroubletagError
+
+EXTRACT = [sys.executable, "-m", "ner", "extract"]
 
 
 def extract(*arguments):
@@ -61,10 +67,68 @@ def test_a_cut_file_fails_the_command(tmp_path):
     assert (len(posts), result.exit_code) == (9, 1)
 
 
-def test_a_closed_pipe_ends_quietly(tmp_path):
+@pytest.fixture
+def command(tmp_path):
+    """Prints more than a pipe holds."""
     (path := tmp_path / "a.jsonl").write_text('{"text": "a"}\n' * 5000)
-    command = [sys.executable, "-m", "ner", "extract", path]
+    return [*EXTRACT, path]
+
+
+def test_a_closed_pipe_ends_quietly(command):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert json.loads(process.stdout.readline())["text"] == "a"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_ctrl_c_is_one_line(command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == (b"troubletag: interrupted\n", 130)
+
+
+def test_a_full_disk_is_one_line(command):
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.stderr, result.returncode) == ("troubletag: [Errno 28] No space left on device\n", 1)
+
+
+def test_input_past_each_limit_is_one_line_under_a_memory_cap(tmp_path):
+    def around(head, tail, megabytes=70):
+        return gzip.compress(head) + gzip.compress(b"word " * 200_000) * megabytes + gzip.compress(tail)
+
+    mail = b"From a Mon Jan  1 10:00:00 2024\nFrom: a\nSubject: s\n\n"
+    nested = b"text"
+    for _ in range(5):
+        nested = gzip.compress(nested)
+    files = {
+        "a.jsonl.gz": (around(b'{"text": "', b'"}\n{"text": "kept"}'), "64 MiB"),
+        "a.json.gz": (around(b'[{"text": "kept"}, {"text": "', b'"}]'), "64 MiB"),
+        "a.csv.gz": (around(b'text\nkept\n"', b'"\n'), "64 MiB"),
+        "a.mbox.gz": (around(mail, b"\n\n" + mail + b"kept\n"), "64 MiB"),
+        "Posts.xml.gz": (
+            around(
+                b'<posts>\n<row Id="1" Body="', b'" />\n<row Id="2" PostTypeId="1" Body="kept" />\n</posts>'
+            ),
+            "64 MiB",
+        ),
+        "a.txt.gz": (around(b"", b""), "64 MiB"),
+        "a.html.gz": (around(b"<html><p>", b""), "16 MiB"),
+        "bomb.jsonl.gz": (around(b'{"text": "kept"}\n', b"", 400), "500 times"),
+        "deep.jsonl": (b'{"text": ' + b"[" * 10**6 + b'\n{"text": "kept"}', "200 levels"),
+        "deep.html": (b"<div>" * 10**5, "2048 levels"),
+        "deep.txt.gz": (nested, "4 levels"),
+    }
+    for name, (data, _) in files.items():
+        (tmp_path / name).write_bytes(data)
+    result = subprocess.run(
+        [*EXTRACT, tmp_path],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},  # Each thread's stack counts.
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30)),
+    )
+    for line, name in zip(result.stderr.splitlines()[:-1], sorted(files), strict=True):
+        assert line.startswith(str(tmp_path / name)) and files[name][1] in line
+    assert [json.loads(line)["text"] for line in result.stdout.splitlines()] == ["kept"] * 7

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -48,9 +49,6 @@ def test_the_rows_are_the_same_wherever_the_job_runs(spark, bucket, arguments, t
     expected = rows(f"{tmp_path}/two")
     assert sum(map(len, expected)) == POSTS + 1
 
-    subprocess.run([*TROUBLETAG, *arguments, "-o", tmp_path / "one", "--master", "local[1]"], check=True)
-    assert rows(f"{tmp_path}/one") == expected
-
     for file in storage.find(arguments[0]):
         storage.upload(file.uri, f"{bucket}/in/{Path(file.uri).name}")
     assert invoke(f"{bucket.replace('s3:', 's3a:')}/in", *arguments[1:], "-o", f"{bucket}/out").exit_code == 0
@@ -66,12 +64,23 @@ def test_the_rows_are_the_same_wherever_the_job_runs(spark, bucket, arguments, t
     assert rows(f"{tmp_path}/cluster") == expected
 
 
-def test_a_run_whose_driver_was_killed_is_finished_by_the_next(spark, arguments, tmp_path):
+def test_runs_that_were_interrupted_and_killed_are_finished_by_the_next(spark, arguments, tmp_path):
     arguments += ["-o", f"{tmp_path}/out"]
-    with subprocess.Popen([*TROUBLETAG, *arguments, "--master", "local[1]"]) as driver:
-        while driver.poll() is None and not any(tmp_path.glob("out/posts/*.parquet")):
-            time.sleep(0.005)
-        driver.kill()
+
+    def stopped_by(number):
+        """The signal goes to the whole process group, as a terminal's does, once a new part is there."""
+        before = set(tmp_path.glob("out/posts/*.parquet"))
+        command = [*TROUBLETAG, *arguments, "--master", "local[1]"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as driver:
+            while driver.poll() is None and set(tmp_path.glob("out/posts/*.parquet")) == before:
+                time.sleep(0.005)
+            os.killpg(driver.pid, number)
+            return driver.stderr.read(), driver.wait()
+
+    said, code = stopped_by(signal.SIGINT)
+    assert (code, said.splitlines()[-1], "Traceback" in said) == (130, "troubletag: interrupted", False)
+    assert json.loads((tmp_path / "out" / "_runs" / "latest.json").read_text())["status"] == "interrupted"
+    stopped_by(signal.SIGKILL)
     assert not json.loads((tmp_path / "out" / "_manifest").read_text())["complete"]
 
     result = invoke(*arguments)
@@ -79,6 +88,8 @@ def test_a_run_whose_driver_was_killed_is_finished_by_the_next(spark, arguments,
     assert re.search(r"Parts skipped +[1-9]", result.stdout)
     ids = [row["id"] for part in rows(f"{tmp_path}/out") for row in part]
     assert len(ids) == len(set(ids)) == POSTS + 1
+    assert invoke(*arguments[:-1], f"{tmp_path}/clean").exit_code == 0
+    assert rows(f"{tmp_path}/out") == rows(f"{tmp_path}/clean")
 
 
 def test_the_summary_and_the_exit_code_tell_of_rejects(spark, tmp_path):

@@ -1,4 +1,5 @@
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,15 @@ def test_tasks_report_progress_and_can_return_their_faults(spark, tmp_path):
     )
     assert (type(fault), data) == (TroubletagError, b"a")
     assert (seen[0], seen[-1]) == (("Reading", 0, 2), ("Reading", 2, 2))
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        (lambda _: Path("/dev/full").write_text("a"), "disk for temporary files is full"),
+        (lambda _: bytes(1 << 60), "ran out of memory"),
+    ],
+)
+def test_a_shortage_on_an_executor_is_one_line(spark, task, message):
+    with pytest.raises(TroubletagError, match=f"^[^\n]*{message}[^\n]*$"), session() as running:
+        run(running, task, [0])

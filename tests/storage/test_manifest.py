@@ -1,11 +1,24 @@
-from hypothesis import given
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ner.errors import TroubletagError
 from ner.storage import File
+from ner.storage.forgotten import Forgotten
 from ner.storage.manifest import Manifest, Record, Stored, Totals
 from ner.storage.units import MOST_PIECES, Cut
 
 PART = 100
+SAVED = Manifest(
+    run=2,
+    complete=True,
+    part_count=1,
+    totals=Totals(9, 1, 0, {"VENDOR": 3}),
+    parts={0: Stored("v", Record("r", "t", 9))},
+    forgotten=Forgotten(("spam",), (["forum", "7"],)),
+).assign({File("é", 250, "v"): Cut(2, PART, PART)}, PART)
 
 
 def cuts_of(sizes):
@@ -50,3 +63,20 @@ def test_a_changed_file_leaves_a_part_that_older_posts_have_filled():
 
 def test_tiny_files_fill_a_part_by_their_number():
     assert Manifest().assign(cuts_of({str(n): 0 for n in range(MOST_PIECES + 1)}), PART).part_count == 2
+
+
+@settings(max_examples=500)
+@given(
+    st.integers(0, len(SAVED.to_bytes())),
+    st.integers(0, 3),
+    st.binary(max_size=2) | st.sampled_from([b"7", b"-", b"1e9", b"null", b"[]", b"{}", b'""', b"true"]),
+)
+def test_any_damage_is_refused_or_changes_nothing(at, lost, junk):
+    data = SAVED.to_bytes()
+    with suppress(TroubletagError):
+        assert Manifest.from_bytes(data[:at] + junk + data[at + lost :], "uri") == SAVED
+
+
+def test_a_wrong_part_number_is_damage():
+    with pytest.raises(TroubletagError, match="uri is damaged"):
+        Manifest.from_bytes(SAVED.to_bytes().replace(b"[1,2]", b"[1,0]"), "uri")

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -10,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import ner
 from ner import storage
@@ -75,3 +78,13 @@ def test_the_manuals_spark_example_runs(spark):
     names = {"spark": spark}
     exec(example("tagging.md", "python"), names)
     assert names["mentions"].first()["text"] == "Firefox"
+
+
+@settings(max_examples=300)
+@given(st.floats(0, 1, exclude_max=True), st.integers(1, 255))
+def test_a_damaged_part_is_refused_in_one_line_or_read(tmp_path_factory, share, flip):
+    data = bytearray((FORMAT_1 / "posts" / "part-00000.parquet").read_bytes())
+    data[int(share * len(data))] ^= flip
+    (path := tmp_path_factory.getbasetemp() / "damaged.parquet").write_bytes(data)
+    with suppress(TroubletagError), parts.Part(storage.stat(str(path))) as part:
+        assert all(parts.EDITION in rows.column_names for rows in part.tables())

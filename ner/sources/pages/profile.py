@@ -40,7 +40,10 @@ def select(expression: str | None, context: Element, url: str = "", thread: str 
     """What an XPath finds, always as a list: empty for false, for an empty string and for no XPath."""
     if not expression:
         return []
-    found = xpath(expression)(context, **({"url": url, "thread": thread} if "$" in expression else {}))
+    try:
+        found = xpath(expression)(context, **({"url": url, "thread": thread} if "$" in expression else {}))
+    except etree.XPathError as error:  # Some faults, such as count(1), show only where a page leads to them.
+        raise ValueError(f"{expression!r} is not a valid XPath ({error})") from None
     if isinstance(found, list):
         return found
     return [str(found).removesuffix(".0") if isinstance(found, float) else str(found)] if found else []
@@ -59,15 +62,15 @@ def select_text(expression: str | None, context: Element, url: str = "", thread:
 
 def _checked_xpath(expression: str) -> str:
     probe = etree.Element("html")
-    try:
-        select(expression, probe)
-    except (etree.XPathError, ValueError) as error:
-        raise ValueError(f"{expression!r} is not a valid XPath ({error})") from None
+    select(expression, probe)
+    code = _LITERAL.sub("''", expression)
+    if re.search(r"namespace\s*::", code):
+        raise ValueError(f"{expression!r} asks for namespaces, which HTML lacks")
     # libxml2 looks a name up only when a page leads it there, which would be in the middle of a job.
-    for function, variable in _CALL_OR_VARIABLE.findall(_LITERAL.sub("''", expression)):
+    for function, variable in _CALL_OR_VARIABLE.findall(code):
         name = function.rpartition("::")[2]
         try:
-            select(variable or f"{name}()", probe)
+            xpath(variable or f"{name}()")(probe, url="", thread="")
         except etree.XPathError as error:
             if name != "has-class" and str(error).startswith(("Unregistered", "Undefined")):
                 raise ValueError(f"{expression!r} uses {variable or name}, which XPath 1.0 lacks") from None
@@ -127,8 +130,10 @@ def parse_toml(model: type[T], text: str, origin: str) -> T:
         if isinstance(version := table.get("version"), int) and version > FORMAT_VERSION:
             raise TroubletagError(f"{origin} has format version {version}; upgrade troubletag to read it")
         return model.model_validate(table)
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise TroubletagError(f"{origin} is not valid TOML: {error}") from None
+    except OverflowError as error:
+        raise TroubletagError(f"{origin} has a bad regular expression: {error}") from None
     except ValidationError as error:
         faults = error.errors()
         fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])

@@ -114,7 +114,7 @@ def list_for_spark(monkeypatch):
 
 @pytest.fixture(params=["on_disk", "on_s3"])
 def corpus(request):
-    """The test runs twice: on disk, and on S3 with real Spark."""
+    """The test runs twice: on disk and on S3."""
     return request.getfixturevalue(request.param)
 
 
@@ -124,5 +124,11 @@ def on_disk(list_for_spark, tmp_path):
 
 
 @pytest.fixture
-def on_s3(spark, bucket):
+def on_s3(list_for_spark, bucket):
+    return Corpus(bucket)
+
+
+@pytest.fixture
+def on_spark(spark, bucket):
+    """On S3 with real Spark. Each stage of the job has one such test."""
     return Corpus(bucket)

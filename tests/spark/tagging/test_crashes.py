@@ -1,8 +1,13 @@
 """Runs that die, and tasks that outlive them."""
 
+import errno
+import os
+from itertools import count
+
 import pytest
 
 from ner import storage
+from ner.errors import TroubletagError
 from ner.spark.staging import Staging
 from ner.spark.tagging import job, part
 from ner.storage.results import Results
@@ -95,3 +100,23 @@ def test_two_attempts_at_one_task_write_once(corpus, die_before_tagging, monkeyp
     monkeypatch.setattr(part.Draft, "finish", finish_after_a_twin)
     assert update(unit).version == twins[0].version == corpus.parts()[0].version
     assert corpus.ids() == list(range(5))
+
+
+@pytest.mark.parametrize("room", range(8))
+def test_a_disk_that_fills_at_any_write_loses_nothing(on_disk, monkeypatch, room):
+    on_disk.write("a.jsonl", range(54))
+    on_disk.run()
+    on_disk.write("a.jsonl", range(53, -1, -1), edit="!")
+    writes = count()
+
+    def fsync(_):
+        if next(writes) >= room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(TroubletagError, match=r"cannot write \S+: No space"):
+        patch.setattr(os, "fsync", fsync)
+        on_disk.run()
+    assert set(on_disk.ids()) == set(range(54))
+    assert not [file for file in storage.walk(on_disk.output) if file.uri.endswith(".tmp")]
+    assert not on_disk.run().faults
+    assert on_disk.ids() == list(range(54))

@@ -19,6 +19,7 @@ COLUMNS = [
 ]
 
 
+@pytest.mark.parametrize("corpus", ["on_disk", "on_spark"], indirect=True)
 def test_each_post_comes_out_once_with_the_librarys_entities(corpus):
     corpus.write("big.jsonl", range(50))
     corpus.write("small a+b.jsonl", range(50, 55))

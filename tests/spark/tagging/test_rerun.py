@@ -30,6 +30,7 @@ def test_a_small_file_grows_big(corpus):
     assert corpus.ids() == list(range(71))
 
 
+@pytest.mark.parametrize("corpus", ["on_disk", "on_spark"], indirect=True)
 def test_posts_move_between_ranges_and_those_that_leave_stay(corpus):
     corpus.write("a.jsonl", range(60))
     corpus.run()

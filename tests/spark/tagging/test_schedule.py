@@ -25,6 +25,7 @@ def latest_run(corpus):
     return json.loads(storage.read(f"{corpus.output}/_runs/latest.json"))
 
 
+@pytest.mark.parametrize("corpus", ["on_disk", "on_spark"], indirect=True)
 def test_pruning_drops_the_posts_of_gone_files_and_those_that_left_a_file(corpus):
     corpus.write("a.jsonl", range(40))
     corpus.write("b.jsonl", range(40, 44))

@@ -1,4 +1,5 @@
 import pyarrow as pa
+import pytest
 
 from ner import storage
 from ner.sources import Reader, limits
@@ -8,6 +9,7 @@ from ner.spark.staging import Staging, Stripe
 PADDING = " " * 20_000
 
 
+@pytest.mark.parametrize("corpus", ["on_disk", "on_spark"], indirect=True)
 def test_a_big_gzip_is_staged_tagged_and_cleared(corpus):
     corpus.write("a.jsonl.gz", range(250), edit=PADDING)
     assert corpus.run().parts_written > 1
@@ -37,13 +39,13 @@ def test_chunks_are_masked_and_the_same_for_any_number_of_stripes(on_disk, monke
     assert not any("jo@" in text for text in texts)
 
 
-def test_a_plan_for_another_job_reads_every_post_and_reject_once(spark, on_s3):
-    on_s3.write("a.jsonl.gz", range(250), edit=PADDING, extra=b"{broken\n")
-    on_s3.write("b.jsonl", range(250, 300))
-    on_s3.write("c.jsonl", [300])
-    inputs = Inputs(Reader(), Staging(Reader(), on_s3.output), unit_bytes=2048)
+def test_a_plan_for_another_job_reads_every_post_and_reject_once(spark, on_spark):
+    on_spark.write("a.jsonl.gz", range(250), edit=PADDING, extra=b"{broken\n")
+    on_spark.write("b.jsonl", range(250, 300))
+    on_spark.write("c.jsonl", [300])
+    inputs = Inputs(Reader(), Staging(Reader(), on_spark.output), unit_bytes=2048)
     batches = [
-        batch for unit in inputs.plan(spark, storage.find(on_s3.input)) for _, batch in inputs.read(unit)
+        batch for unit in inputs.plan(spark, storage.find(on_spark.input)) for _, batch in inputs.read(unit)
     ]
     assert [int(each) for batch in batches for each in batch.posts["id"].to_pylist()] == list(range(301))
     assert sum(len(batch.rejects) for batch in batches) == 1
