@@ -24,7 +24,16 @@ from ner.storage.manifest import Manifest, Record
 from ner.storage.parts import Draft, Part
 from ner.storage.results import Results
 
-TABLES = ("posts", "threads", "mentions", "attribute_values", "entities", "sources", "post_terms")
+TABLES = (
+    "posts",
+    "threads",
+    "mentions",
+    "attribute_values",
+    "entities",
+    "sources",
+    "post_terms",
+    "vocabulary",
+)
 ENGINES = ("sqlite", "postgres")
 
 
@@ -102,7 +111,6 @@ def own_import(loaded: str, url: str, folder: str, *, index_last: bool) -> float
         schema.migrate(db)
         db.rows("DROP INDEX shadowed_by_key")  # It comes back with the others.
     if is_postgres(url):
-        files["vocabulary"] = Path(folder, "vocabulary.csv")
         shell(loaded, [f"\\copy {table} TO '{file}' CSV" for table, file in files.items()])
         before = ["SET work_mem = '64MB';"]
         steps = [f"\\copy {table} FROM '{file}' CSV" for table, file in files.items()]

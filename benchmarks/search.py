@@ -112,7 +112,8 @@ def latency(url: str, posts: list[dict]) -> None:
         "titles": lambda post: db.search(post["titles"]),
         "halves": lambda post: db.search(post["halves"]),
         "titles, facets": lambda post: db.search(post["titles"], facets=True),
-        "titles, filter": lambda post: db.search(post["titles"], Filters(entities=("Windows",))),
+        "titles, Windows": lambda post: db.search(post["titles"], Filters(entities=("Windows",))),
+        "titles, Dell": lambda post: db.search(post["titles"], Filters(entities=("Dell",))),
     }
     for name, search in cases.items():
         clocks = []

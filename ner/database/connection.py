@@ -38,10 +38,11 @@ class Connection(ABC):
         """Run one statement, and give its rows if it has any."""
         return self._execute(sql, {name: _storable(value) for name, value in values.items()})
 
-    def script(self, name: str, **numbers: int) -> None:
-        """Run `sql/NAME.sql` and then this engine's own file of that name, whichever there are."""
-        for statement in _statements(name, self.engine):
-            self.rows(statement.format(**self.types, **numbers))
+    def script(self, *names: str, **numbers: int) -> None:
+        """For each name, run `sql/NAME.sql` and then this engine's own file, whichever there are."""
+        for name in names:
+            for statement in _statements(name, self.engine):
+                self.rows(statement.format(**self.types, **numbers))
 
     @abstractmethod
     def _execute(self, sql: str, values: dict[str, object]) -> list[Any]: ...

@@ -80,7 +80,7 @@ class Database:
 
 def _newest(db: Connection, wanted: Condition) -> tuple[list[Ranked], bool]:
     rows = db.rows(
-        f"""SELECT post_id FROM threads WHERE {wanted.narrowing} AND {wanted.sql}
+        f"""SELECT post_id FROM threads WHERE {wanted.narrowing or "true"} AND {wanted.sql}
         ORDER BY created DESC NULLS LAST, post_id DESC LIMIT {CANDIDATES + 1}""",
         **wanted.values,
     )

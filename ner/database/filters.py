@@ -1,6 +1,7 @@
 """Filters as a condition on the table `threads`."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
 from ner.database.connection import Connection
@@ -12,15 +13,15 @@ if TYPE_CHECKING:
     from ner.tagger import Tagger
 
 MOST_FILTERS = 50
-_FEW_POSTS = 20_000
+_FEW = 10_000  # Posts or threads.
 
 
 class Condition(NamedTuple):
-    """`narrowing` says nothing more, but lets a search with no query start from a rare entity."""
+    """`narrowing` is one of the tests again, if few threads pass it, in a form that an index can list."""
 
     sql: str
     values: dict[str, object]
-    narrowing: str
+    narrowing: str | None
 
 
 def condition(db: Connection, filters: Filters, tagger: Callable[[], "Tagger"]) -> Condition:
@@ -40,24 +41,32 @@ def condition(db: Connection, filters: Filters, tagger: Callable[[], "Tagger"]) 
             WHERE member.source = threads.source AND member.thread = threads.thread
               AND mentions.post_id = member.post_id AND {" AND ".join(tests)})"""
 
-    tests, narrowing = ["true"], "true"
+    tests, indexed = ["true"], []
+    sizes: dict[str, int] = {}
     for place, wanted in enumerate(filters.entities):
         name, version, posts = _identify(db, wanted[:LONGEST_QUERY], tagger)
         tests.append(mentioning(name, (not place and filters.version) or version) if posts else "false")
-        if posts < _FEW_POSTS:
-            narrowing = f"""(threads.source, threads.thread) IN (
-                SELECT source, thread FROM mentions JOIN posts USING (post_id) WHERE name IN (
-                    SELECT name FROM entities WHERE lower(name) = {bound(folded(name))}))"""
+        listing = f"""(threads.source, threads.thread) IN (
+            SELECT source, thread FROM mentions JOIN posts USING (post_id) WHERE name IN (
+                SELECT name FROM entities WHERE lower(name) = {bound(folded(name))}))"""
+        sizes[listing] = posts
     if filters.version and not filters.entities:
         tests.append(mentioning(None, filters.version))
     if filters.sources:
-        tests.append(f"threads.source || '' IN ({', '.join(map(bound, filters.sources))})")  # By no index.
-    if filters.since:
-        tests.append(f"threads.created >= {bound(filters.since.isoformat())}")
-    if filters.until:
-        tests.append(f"threads.created <= {bound(f'{filters.until.isoformat()} 23:59:59.999999')}")
+        sources = ", ".join(map(bound, filters.sources))
+        tests.append(f"threads.source || '' IN ({sources})")  # By no index.
+        indexed.append(f"threads.source IN ({sources})")
+    if filters.since or filters.until:
+        first, last = filters.since or date.min, f"{filters.until or date.max} 23:59:59.999999"
+        tests.append(f"threads.created BETWEEN {bound(str(first))} AND {bound(last)}")
+        indexed.append(tests[-1])
     if filters.has_fix:
         tests.append("has_fix")
+
+    for test in indexed:
+        count = f"SELECT count(*) FROM (SELECT 1 FROM threads WHERE {test} LIMIT {_FEW}) AS first"
+        [(sizes[test],)] = db.rows(count, **values)
+    narrowing = min((test for test in sizes if sizes[test] < _FEW), key=sizes.__getitem__, default=None)
     return Condition(" AND ".join(tests), values, narrowing)
 
 

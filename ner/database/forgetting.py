@@ -25,8 +25,7 @@ def forget(url: str, source: str, ids: Sequence[str] = ()) -> int:
             for id_ in ids or [""]:
                 record = "INSERT INTO forgotten VALUES (:source, :id) ON CONFLICT DO NOTHING"
                 db.rows(record, source=short_key(source), id=short_key(id_))
-            for step in ("begin", "forget", "remove_terms", "remove", "reparent", "threads"):
-                db.script(step)
+            db.script("begin", "forget", "remove_terms", "remove", "count_terms", "reparent", "threads")
             [(removed,)] = db.rows("SELECT count(*) FROM leaving")
         db.scrub()
     return removed

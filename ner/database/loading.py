@@ -85,8 +85,8 @@ def _merge(
         read += [part.id for part in due]
         db.script("elect", row_bits=ROW_BITS, folder_shift=ROW_BITS + NUMBER_BITS, folder=folder)
         due, gone = _uncovered(db), []
-    for step in ("outcome", "remove_terms", "remove", "add", "indexes", "add_terms", "reparent", "threads"):
-        db.script(step)
+    db.script("outcome", "remove_terms", "remove")
+    db.script("add", "indexes", "add_terms", "count_terms", "reparent", "threads")
     return read, db.rows("SELECT count(*) FROM arriving")[0][0]
 
 

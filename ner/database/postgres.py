@@ -151,7 +151,7 @@ def _vocabulary(posts: pa.Table) -> pa.Table:
     coded = lists.flatten().dictionary_encode()
     held = np.sort(coded.indices.to_numpy().astype(np.int64) << 32 | lists.value_parent_indices().to_numpy())
     counts = np.bincount(held[np.diff(held, prepend=-1) > 0] >> 32)
-    return pa.table({"term": coded.dictionary, "doc": counts}).filter(pc.not_equal(coded.dictionary, ""))
+    return pa.table({"term": coded.dictionary, "posts": counts}).filter(pc.not_equal(coded.dictionary, ""))
 
 
 def _parameters(url: str) -> dict[str, Any]:

@@ -20,6 +20,8 @@ from ner.database.query import Query
 from ner.database.terms import TITLE_END
 
 CANDIDATES = 500  # Posts.
+ENOUGH = 50  # Candidates, once PATIENCE posts have been tried against the filters.
+PATIENCE = 2_000
 POSTS_A_THREAD = 5
 POSTINGS = 150_000  # How many index entries a search reads before it takes the commoner terms together.
 MOST_TERMS = 32
@@ -45,6 +47,12 @@ class Ranked(NamedTuple):
     score: float
 
 
+class Candidate(NamedTuple):
+    thread_id: int
+    post_id: int
+    terms: str
+
+
 def rank(db: Connection, query: Query, condition: Condition) -> tuple[list[Ranked], bool]:
     """The threads, best first, and whether there were more candidates than were looked at."""
     counts = _holder_counts(db, query)
@@ -56,30 +64,30 @@ def rank(db: Connection, query: Query, condition: Condition) -> tuple[list[Ranke
     worth = dict(sorted(worth.items(), key=lambda item: (-item[1], item[0]))[:MOST_TERMS])
     if not worth:
         return [], False
-    candidates = _candidates(db, _promising(db, worth, counts), condition)
+    candidates, capped = _candidates(db, _narrowed(db, _promising(db, worth, counts), condition), condition)
     if not candidates:
         return [], False
-    scores = _scores([terms for _, _, terms in candidates], worth, query.pairs)
+    scores = _scores([each.terms for each in candidates], worth, query.pairs)
     totals = scores.sum(axis=1)
 
     members: dict[int, list[int]] = {}
     for index in np.argsort(-totals, kind="stable").tolist():
-        members.setdefault(candidates[index][0], []).append(index)
+        members.setdefault(candidates[index].thread_id, []).append(index)
     ranked = []
     for thread_id, own in members.items():
         score = float(totals[own[0]])
         if len(own) > 1:
             score += OTHER_POSTS * (float(scores[own].max(axis=0).sum()) - score)
-        ranked.append(Ranked(thread_id, candidates[own[0]][1], score))
+        ranked.append(Ranked(thread_id, candidates[own[0]].post_id, score))
     ranked.sort(key=lambda each: -each.score)
     kept = [each for each in ranked if each.score >= FLOOR * ranked[0].score]
-    return kept, len(candidates) >= CANDIDATES
+    return kept, capped
 
 
 def _holder_counts(db: Connection, query: Query) -> dict[str, int]:
     values = {f"t{number}": term for number, term in enumerate(query.weights)}
     marks = ",".join(f":{name}" for name in values) or "NULL"
-    return dict(db.rows(f"SELECT term, doc FROM vocabulary WHERE term IN ({marks})", **values))
+    return dict(db.rows(f"SELECT term, posts FROM vocabulary WHERE term IN ({marks})", **values))
 
 
 def _promising(db: Connection, worth: dict[str, float], counts: dict[str, int]) -> Iterator[np.ndarray]:
@@ -104,12 +112,26 @@ def _by_worth(lists: list[tuple[np.ndarray, float]]) -> np.ndarray:
     return ids[np.argsort(guesses, kind="stable")[::-1]]
 
 
+def _narrowed(db: Connection, rounds: Iterator[np.ndarray], condition: Condition) -> Iterator[np.ndarray]:
+    """Where few threads pass a filter, it is quicker to list their posts than to try each promising one."""
+    if not condition.narrowing:
+        return rounds
+    rows = db.rows(
+        f"""SELECT posts.post_id FROM threads CROSS JOIN posts
+        WHERE {condition.narrowing} AND posts.source = threads.source AND posts.thread = threads.thread""",
+        **condition.values,
+    )
+    allowed = np.array(rows, np.int64).ravel()
+    return (ids[np.isin(ids, allowed)] for ids in rounds) if rows else iter(())
+
+
 def _candidates(
     db: Connection, rounds: Iterator[np.ndarray], condition: Condition
-) -> list[tuple[int, int, str]]:
-    """The first posts whose threads pass the filters, each as its thread's id, its own and its terms."""
-    found: list[tuple[int, int, str]] = []
+) -> tuple[list[Candidate], bool]:
+    """The first posts whose threads pass the filters, and whether the search for them stopped early."""
+    found: list[Candidate] = []
     taken: Counter[int] = Counter()
+    tried = 0
     for ids in rounds:
         for start in range(0, len(ids), CANDIDATES):
             page = ids[start : start + CANDIDATES].tolist()
@@ -124,10 +146,13 @@ def _candidates(
             for row in filter(None, map(passed.get, page)):
                 taken[row[0]] += 1
                 if taken[row[0]] <= POSTS_A_THREAD:
-                    found.append(row)
+                    found.append(Candidate(*row))
                 if len(found) == CANDIDATES:
-                    return found
-    return found
+                    return found, True
+            tried += len(page)
+            if tried >= PATIENCE and len(found) >= ENOUGH:
+                return found, True
+    return found, False
 
 
 def _scores(posts: list[str], worth: dict[str, float], pairs: list[tuple[str, str]]) -> np.ndarray:

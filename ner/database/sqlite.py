@@ -87,7 +87,7 @@ class SQLite(Connection):
 def opened(url: str, mode: Mode) -> Iterator[Connection]:
     if sqlite3.sqlite_version_info < OLDEST:
         raise TroubletagError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.35 or later")
-    path = Path(storage.resolve(url))
+    path = Path(storage.resolve(url)).resolve()  # The log lies beside the file, not beside a link to it.
     if mode != "create" and not path.is_file():
         raise DatabaseFault(f"no database at {url}; check its name, or fill it with `troubletag load`")
     try:

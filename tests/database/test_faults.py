@@ -128,9 +128,9 @@ def test_ctrl_c_breaks_off_a_long_statement(commands, run, dump, url, monkeypatc
         threading.Timer(0.1, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
         db.rows(ENDLESS if db.engine == "sqlite" else "SELECT pg_sleep(60)")
 
-    def stall_at_the_end(db, step, **numbers):
-        script(db, step, **numbers)
-        if step == "threads":
+    def stall_at_the_end(db, *steps, **numbers):
+        script(db, *steps, **numbers)
+        if "threads" in steps:
             stall(db)
 
     with monkeypatch.context() as patch:

@@ -38,7 +38,7 @@ def test_posts_are_split_as_queries_are_and_both_engines_index_the_same(urls, se
     stored = dict(select(urls[0], "SELECT text, terms FROM posts JOIN post_terms USING (post_id)"))
     for text in POSTS:
         assert [term for term in stored[text].split() if term[0] != "@"] == terms_of(text)
-    sqlite, postgres = (dict(select(url, "SELECT term, doc FROM vocabulary")) for url in urls)
+    sqlite, postgres = (dict(select(url, "SELECT term, posts FROM vocabulary")) for url in urls)
     assert sqlite == postgres
 
 

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
+from itertools import product
 
 import pytest
 
@@ -111,8 +112,9 @@ def test_the_excerpt_of_a_long_post_holds_the_match(db):
         (Filters(has_fix=True), {"wifi"}),
     ],
 )
-def test_filters_hold_with_and_without_a_query(db, filters, threads):
-    for query in ("wifi", ""):
+def test_filters_hold_with_and_without_a_query_however_few_pass(db, filters, threads, monkeypatch):
+    for query, few in product(("wifi", ""), (0, 100)):
+        monkeypatch.setattr("ner.database.filters._FEW", few)
         assert {hit.thread for hit in db.search(query, filters).hits} == threads
 
 
@@ -127,6 +129,16 @@ def test_facets_count_all_pages(db):
 def test_a_search_over_its_budget_still_finds_what_the_filters_allow(db, monkeypatch):
     monkeypatch.setattr(ranking, "POSTINGS", 0)
     assert ids(db.search("wifi link", Filters(entities=("Dell",)))) == ["older"]
+
+
+def test_a_filter_that_few_pass_ends_the_search_early_and_says_so(results, url, tagger, monkeypatch):
+    posts = [{"id": str(n), "text": "printer jams", "source": "ab"[n % 20 > 0]} for n in range(1100)]
+    load(results.write(0, *posts), url)
+    monkeypatch.setattr("ner.database.filters._FEW", 0)
+    monkeypatch.setattr(ranking, "PATIENCE", 500)
+    for enough, outcome in ((10, (25, True)), (60, (55, False))):
+        monkeypatch.setattr(ranking, "ENOUGH", enough)
+        assert Database(url, tagger).search("printer", Filters(sources=("a",)))[1:3] == outcome
 
 
 def test_one_long_thread_does_not_crowd_out_the_rest(results, url, tagger):

@@ -75,6 +75,12 @@ CREATE TABLE post_terms (
     terms {key} NOT NULL
 );
 
+-- How many posts hold each term.
+CREATE TABLE vocabulary (
+    term {key} PRIMARY KEY,
+    posts bigint NOT NULL
+);
+
 CREATE TABLE parts (
     part_id {row_id} PRIMARY KEY,
     folder {key} NOT NULL,

@@ -1,6 +1,6 @@
 -- The staged counts, less those of the staged posts that did not arrive.
 INSERT INTO vocabulary
-SELECT term, sum(doc) FROM (
+SELECT term, sum(posts) FROM (
     TABLE staged_vocabulary
     UNION ALL
     SELECT term, -1 FROM (
@@ -9,8 +9,8 @@ SELECT term, sum(doc) FROM (
         OFFSET 0  -- So that only these are split.
     ) AS lost, LATERAL (SELECT DISTINCT string_to_table(terms, ' ') AS term) AS held
 ) AS counts
-GROUP BY term HAVING sum(doc) > 0
-ON CONFLICT (term) DO UPDATE SET doc = vocabulary.doc + excluded.doc;
+GROUP BY term HAVING sum(posts) > 0
+ON CONFLICT (term) DO UPDATE SET posts = vocabulary.posts + excluded.posts;
 
 -- Every search would read through the entries that still wait to be sorted in.
 SELECT gin_clean_pending_list('post_index');

@@ -5,4 +5,4 @@ CREATE VIRTUAL TABLE post_index USING fts5 (
     detail = none, columnsize = 0,
     tokenize = "ascii tokenchars '.+#@=_'"
 );
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab (post_index, row);
+CREATE VIRTUAL TABLE post_index_terms USING fts5vocab (post_index, row);
