@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from ner.annotation import queue
 from ner.annotation.project import Project
 from ner.annotation.simulation import simulate, summary
 from ner.annotation.store import Options
@@ -44,7 +45,7 @@ def one_round(data: Path, scale: float) -> None:
         project.import_labels(random.Random(0).sample(labelled(data, "train"), round(2_000 * scale)))
         waits = []
         for _ in range(2):
-            for _ in range(150):
+            while queue.waiting(project.store):  # Else the round would score no pool.
                 started = time.perf_counter()
                 if task := project.labels.lease("someone"):
                     project.labels.save("someone", task.id, task.spans)

@@ -100,7 +100,9 @@ class Project:
                 add_class(db, name)
             queue.enqueue(db, [Sentence(each.text, each.id) for each in changed])
             for each in changed:
-                [sentence] = db.execute("SELECT id FROM sentences WHERE text = ?", [each.text]).fetchone()
+                # With a place in the queue, they would put later batches behind the whole held-out set.
+                query = "UPDATE sentences SET place = 0 WHERE text = ? RETURNING id"
+                [[sentence]] = db.execute(query, [each.text]).fetchall()
                 record(db, IMPORTED, sentence, each.spans)
         return len(changed)
 

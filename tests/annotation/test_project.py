@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from ner.annotation.pool import sample_posts
+from ner.annotation.pool import Sentence, sample_posts
 from ner.annotation.project import Project
 from ner.annotation.store import Options
 from ner.bundle import Bundle
@@ -65,6 +65,13 @@ def test_import_and_export(project):
     assert (held_out["account"], held_out["held_out"], held_out["time"][:2]) == ("a", True, "20")
     assert (imported["id"], imported["entities"][0]) == ("7@0", {"start": 0, "end": 4, "label": "VENDOR"})
     assert project.export("conll", "train") == b"Dell\tB-VENDOR\nand\tO\next4\tB-FILE_SYSTEM\n\n"
+
+
+def test_held_out_sentences_stay_spread_after_an_import(project):
+    project.import_labels([Example(f"Imported {number}", []) for number in range(50)])
+    project.enqueue([Sentence("Chosen later")])
+    *_, later, last = project.store.rows("SELECT text, held_out FROM sentences ORDER BY place")
+    assert later["text"] == "Chosen later" and last["held_out"]
 
 
 def test_a_refused_import_adds_nothing(project):

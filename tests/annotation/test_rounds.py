@@ -29,8 +29,8 @@ def run_here(project):
 
 
 def test_a_low_queue_starts_a_round_while_labelling_goes_on(project):
-    project.labels.add_class("gadget")
-    project.import_labels([Example("It fails with Zorblax today.", [Span(14, 21, "GADGET")])])
+    texts = [f"Number {number} fails with Zorblax today." for number in range(10)]
+    project.import_labels([Example(text, marks(text, "Zorblax", "GADGET")) for text in texts])
     while project.rounds.status().number == 0:
         task = project.next("a")
         project.labels.save("a", task.id, marks(task.text, "Zorblax", "GADGET") or task.spans)

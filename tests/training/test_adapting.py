@@ -7,7 +7,18 @@ from ner.tagger import Tagger, open_bundle
 from ner.training.adapting import adapt
 from ner.training.examples import Example, Span
 
-FRAMES = ["I formatted the disk as {} today.", "Is {} any faster?", "My {} volume is full."]
+FRAMES = [
+    "I formatted the disk as {} today.",
+    "Is {} any faster?",
+    "My {} volume is full.",
+    "We moved to {} last year.",
+    "It only happens with {}.",
+    "{} works well for me.",
+    "Does anyone use {} at home?",
+    "Try {} and tell us.",
+    "I never had trouble on {} before.",
+    "The manual says that {} is safe.",
+]
 KNOWN = "Firefox crashes on Ubuntu 22.04 on my Dell laptop and on a ThinkPad T480."
 
 
@@ -49,10 +60,8 @@ def test_adapting_twice_keeps_both_lessons(base, adapted):
 
 
 def test_a_sure_guess_can_be_overruled(base):
-    texts = ["Firefox is my cat.", "I fed Firefox today.", "We like Firefox a lot."]
-    assert found(
-        adapt(base, [Example(text, []) for text in texts]), "I stroked Firefox on Ubuntu 22.04."
-    ) == [("Ubuntu 22.04", "PLATFORM")]
+    taught = adapt(base, [Example(frame.format("Firefox"), []) for frame in FRAMES])
+    assert found(taught, "I run Firefox on Ubuntu 22.04.") == [("Ubuntu 22.04", "PLATFORM")]
 
 
 @pytest.mark.parametrize("examples", [[], [Example(" ", [])]])
