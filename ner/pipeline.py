@@ -17,7 +17,7 @@ from ner.text.split import Tokens, split
 from ner.text.vocabulary import Vocabulary
 
 # Each step passes over a piece of this many tokens, whose arrays stay in the processor's cache meanwhile.
-PIECE_TOKENS = 8_192
+PIECE_TOKENS = 16_384
 
 
 class Pipeline:
@@ -49,7 +49,7 @@ class Pipeline:
         for tagger, tags, _ in self._pos_taggers:
             sequences.ids[tags] = tagger.greedy_path(sequences) + 1
         for matcher in self._matchers:
-            sequences.ids[MATCHES] = matcher.match(tokens.bounds, word_ids, words)
+            sequences.ids[MATCHES] = matcher.match(sequences)
         for crf, tags, hints in self._crfs:
             if self._wants(tags):
                 sequences.ids[tags] = crf.best_path(sequences) + 1

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import njit
+from numba import extending, njit
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int32]
@@ -12,6 +12,8 @@ Floats = NDArray[np.float32]
 Hashes = NDArray[np.uint64]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
 
 
 def kernel(function: Function) -> Function:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ner.compiled import Hashes, Ints, kernel
+from ner.compiled.prefetching import AHEAD, prefetch
 
 EMPTY = np.uint64(0xCBF29CE484222325)  # The hash of "".
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -59,20 +60,32 @@ def index_of(keys: Hashes) -> Hashes:
 
 
 @kernel
+def _first_slot(index: Hashes, key: np.uint64) -> int:
+    return np.int64(key >> _HALF) & (len(index) - 1)  # type: ignore[return-value]
+
+
+@kernel
 def slot_of(index: Hashes, key: np.uint64) -> int:
     """The row that holds `key`, or the vacant one where it belongs."""
-    last = len(index) - 1
-    slot = np.int64(key >> _HALF) & last
+    slot = _first_slot(index, key)
     # With `&` this is one branch that the processor can predict; with `and`, two that it cannot.
     while (index[slot, 1] != 0) & (index[slot, 0] != key):
-        slot = (slot + 1) & last
-    return slot  # type: ignore[return-value]
+        slot = (slot + 1) & (len(index) - 1)
+    return slot
 
 
 @kernel
 def find(index: Hashes, key: np.uint64) -> int:
     """The key's number, or 0."""
     return np.int64(index[slot_of(index, key), 1])  # type: ignore[return-value]
+
+
+@kernel
+def find_all(index: Hashes, keys: Hashes, numbers: Ints) -> None:
+    """As `find` for each key, and about twice as fast."""
+    for position in range(len(keys)):
+        prefetch(index, _first_slot(index, keys[min(position + AHEAD, len(keys) - 1)]))
+        numbers[position] = find(index, keys[position])
 
 
 @kernel

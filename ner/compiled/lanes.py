@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from ner.compiled import Floats
-
-intrinsic: Any = extending.intrinsic  # Its own annotation counts the typing context as an argument.
+from ner.compiled import Floats, intrinsic
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)

@@ -8,10 +8,9 @@ import numpy as np
 
 from ner.bundle import Section, pack_json, unpack_json
 from ner.compiled import Hashes, Ints, kernel
-from ner.compiled.hashing import EMPTY, find, hash_strings, index_of, mix
+from ner.compiled.hashing import EMPTY, find_all, hash_strings, index_of, mix
 from ner.entity import LABELS
-from ner.text.columns import Table
-from ner.text.spelling import LOWERED
+from ner.text.columns import Sequences, Table
 
 if TYPE_CHECKING:
     from pygtrie import Trie
@@ -66,11 +65,13 @@ class Matcher:
         self._index = index_of(section.arrays["keys"])
         self._marks = section.arrays["marks"]
 
-    def match(self, bounds: Ints, word_ids: Ints, words: Table) -> Ints:
+    def match(self, sequences: Sequences) -> Ints:
         """Each token's id in `MATCHES`."""
-        marks = np.zeros((len(word_ids), _CLASSES), np.uint8)
-        ids = np.empty(len(word_ids), np.int32)
-        _match(bounds, word_ids, words.values, self._index, self._marks, marks, ids)
+        words, following = sequences.values_at("lower"), sequences.values_at("lower", 1)
+        marks, lengths = np.zeros((2, len(words), _CLASSES), np.uint8)
+        starts, nodes, ids = np.empty((3, len(words)), np.int32)
+        _longest_names(words, following, self._index, self._marks, starts, nodes, marks, lengths)
+        _leftmost_names(marks, lengths, ids)
         return ids
 
 
@@ -85,33 +86,44 @@ def _hash_paths(words: Hashes, lengths: Ints, keys: Hashes) -> None:
 
 
 @kernel
-def _match(
-    bounds: Ints,
-    word_ids: Ints,
-    words: Hashes,
+def _longest_names(
+    keys: Hashes,
+    following: Hashes,
     index: Hashes,
     endings: np.ndarray,
+    starts: Ints,
+    nodes: Ints,
     marks: np.ndarray,
-    ids: Ints,
+    lengths: np.ndarray,
 ) -> None:
-    """`endings` is [node, class] and `marks` is [token, class]; both hold indexes into `MARKS`."""
-    for sentence in range(len(bounds) - 1):
-        last = bounds[sentence + 1]
-        for start in range(bounds[sentence], last):
-            key = EMPTY
-            for end in range(start, last):
-                key = mix(key, words[word_ids[end], LOWERED])
-                node = find(index, key)
-                if node == 0:
-                    break
-                for place in range(_CLASSES):
-                    mark, held = endings[node, place], marks[start, place]
-                    # A longer name replaces a shorter one, but none starts inside another.
-                    if mark and (held == 0 or held % 2):  # O or a B.
-                        marks[start, place] = mark
-                        for inside in range(start + 1, end + 1):
-                            marks[inside, place] = mark + 1
-            combined = 0
+    """Write the mark and length of each class's longest name from each token. `endings` is [node, class].
+
+    A walk down the Trie starts at every token. All take each step together, so that none waits for memory.
+    `keys` comes with each token's word; then it, `starts` and `nodes` describe the walks that go on.
+    """
+    walks, length = len(keys), 0
+    for token in range(walks):
+        starts[token], keys[token] = token, mix(EMPTY, keys[token])
+    while walks:
+        find_all(index, keys[:walks], nodes)
+        taken, walks, length = walks, 0, length + 1
+        for walk in range(taken):
+            start, node = starts[walk], nodes[walk]
             for place in range(_CLASSES):
-                combined = combined * _MARK_COUNT + marks[start, place]
-            ids[start] = combined + 1
+                if endings[node, place]:
+                    marks[start, place], lengths[start, place] = endings[node, place], length
+            word = following[start + length - 1]
+            starts[walks], keys[walks] = start, mix(keys[walk], word)
+            walks += (node != 0) & (word != 0)  # No word follows a sentence's last.
+
+
+@kernel
+def _leftmost_names(marks: np.ndarray, lengths: np.ndarray, ids: Ints) -> None:
+    for start in range(len(ids)):
+        combined = 0
+        for place in range(_CLASSES):
+            mark = marks[start, place]
+            if mark % 2:  # A B. Its I's replace the names that start inside it.
+                marks[start + 1 : start + lengths[start, place], place] = mark + 1
+            combined = combined * _MARK_COUNT + mark
+        ids[start] = combined + 1

@@ -10,7 +10,7 @@ import numpy as np
 import pycrfsuite
 
 from ner.errors import TroubletagError
-from ner.model.templates import feature_keys, parse
+from ner.model.templates import feature_keys
 from ner.model.weights import Weights
 from ner.text.columns import Sequences
 
@@ -27,7 +27,7 @@ def attributes(templates: Sequence[str], sequences: Sequences) -> Iterator[list[
 
     An attribute is its feature's key in hexadecimal, so no character of the text can confuse a library.
     """
-    keys = np.stack([feature_keys(parse(template), sequences) for template in templates], axis=1)
+    keys = np.stack([*feature_keys(templates, sequences)], axis=1)
     names = np.frombuffer(keys.astype(">u8").tobytes().hex().encode(), "S16").reshape(keys.shape)
     for first, last in pairwise(sequences.bounds.tolist()):
         yield names[first:last].tolist()

@@ -9,18 +9,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ner.compiled import Floats, Hashes, Ints, kernel
-from ner.compiled.hashing import find, index_of, mix
+from ner.compiled.hashing import find_all, index_of, mix
 from ner.compiled.lanes import LANES, add, load, score_rows, store
-from ner.model.templates import Template, feature_keys, id_at, parse
+from ner.compiled.prefetching import AHEAD, prefetch
+from ner.model.templates import Template, feature_keys, parse
 from ner.model.weights import Weights
-from ner.text.columns import Sequences, Table
+from ner.text.columns import OUTSIDE, Sequences, Table
 
 
 class Scorer:
     def __init__(self, weights: Weights) -> None:
-        templates = [parse(template) for template in weights.templates]
-        self._single = [template for template in templates if len(template.parts) == 1]
-        self._joined = [template for template in templates if len(template.parts) > 1]
+        self._single = [each for each in map(parse, weights.templates) if len(each.parts) == 1]
+        self._joined = [template for template in weights.templates if len(parse(template).parts) > 1]
         self._index = index_of(weights.keys)
         # Row 0 stays zero, for features that the model does not have.
         self._weights = score_rows(len(weights.keys) + 1, len(weights.labels))
@@ -41,8 +41,9 @@ class Scorer:
         if folded < len(self._single):
             for template in self._single:
                 sequences.table_with(template.parts[0][0])  # Names the missing column.
-        for template in self._joined:
-            _add_hashed(scores, feature_keys(template, sequences), self._index, self._weights)
+        features = np.empty(len(scores), np.int32)
+        for keys in feature_keys(self._joined, sequences):
+            _add_hashed(scores, keys, self._index, self._weights, features)
         return scores
 
 
@@ -70,7 +71,8 @@ class _Fold:
             rows = self.rows[self._size * self.offsets : table.size * self.offsets]
             rows.fill(0)
             values = table.values[self._size : table.size]
-            _fold(rows, values, self.seeds, self._columns, self._places, index, weights)
+            keys, features = np.empty(len(values), np.uint64), np.empty(len(values), np.int32)
+            _fold(rows, values, self.seeds, self._columns, self._places, index, weights, keys, features)
             self._size = table.size
 
 
@@ -82,13 +84,24 @@ def _add_row(target: Floats, row: int, source: Floats, source_row: int) -> None:
 
 @kernel
 def _fold(
-    rows: Floats, values: Hashes, seeds: Hashes, columns: Ints, places: Ints, index: Hashes, weights: Floats
+    rows: Floats,
+    values: Hashes,
+    seeds: Hashes,
+    columns: Ints,
+    places: Ints,
+    index: Hashes,
+    weights: Floats,
+    keys: Hashes,
+    features: Ints,
 ) -> None:
+    """`keys` and `features` are room, for one template at a time."""
     offsets = len(rows) // len(values)
-    for entry in range(len(values)):
-        for template in range(len(seeds)):
-            feature = find(index, mix(seeds[template], values[entry, columns[template]]))
-            _add_row(rows, entry * offsets + places[template], weights, feature)
+    for template in range(len(seeds)):
+        for entry in range(len(values)):
+            keys[entry] = mix(seeds[template], values[entry, columns[template]])
+        find_all(index, keys, features)
+        for entry in range(len(values)):
+            _add_row(rows, entry * offsets + places[template], weights, features[entry])
 
 
 @kernel
@@ -99,14 +112,17 @@ def _add_folded(
         first, last = bounds[sequence], bounds[sequence + 1]
         for lane in range(0, scores.shape[1], LANES):
             for token in range(first, last):
-                total = load(scores, token, lane)
+                total, coming = load(scores, token, lane), ids[min(token + AHEAD, len(ids) - 1)]
                 for place in range(offsets):
-                    neighbour = id_at(ids, token + first_offset + place, first, last)
+                    prefetch(rows, coming * offsets + place)
+                    other = token + first_offset + place
+                    neighbour = ids[other] if first <= other < last else OUTSIDE
                     total = add(total, load(rows, neighbour * offsets + place, lane))
                 store(scores, token, lane, total)
 
 
 @kernel
-def _add_hashed(scores: Floats, keys: Hashes, index: Hashes, weights: Floats) -> None:
+def _add_hashed(scores: Floats, keys: Hashes, index: Hashes, weights: Floats, features: Ints) -> None:
+    find_all(index, keys, features)
     for token in range(len(keys)):
-        _add_row(scores, token, weights, find(index, keys[token]))
+        _add_row(scores, token, weights, features[token])

@@ -4,15 +4,16 @@ The trainer and the decoder both take a feature's key from here, so they cannot 
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ner.compiled import Hashes, Ints, kernel
+from ner.compiled import Hashes, kernel
 from ner.compiled.hashing import hash_strings, mix
 from ner.errors import TroubletagError
-from ner.text.columns import OUTSIDE, Sequences
+from ner.text.columns import Sequences
 
 _PART = re.compile(r"([^\[\]&]+)\[([+-]?\d{1,2})\]")
 
@@ -40,27 +41,20 @@ def columns_read(templates: list[str]) -> set[str]:
     return {column for template in templates for column, _ in parse(template).parts}
 
 
-def feature_keys(template: Template, sequences: Sequences) -> Hashes:
-    """The key of the template's feature at each token."""
-    keys = np.empty(sequences.token_count, np.uint64)
-    keys.fill(template.seed)
-    for column, offset in template.parts:
-        table = sequences.table_with(column)
-        _mix_in(
-            keys, sequences.bounds, sequences.ids[table], table.values, table.columns.index(column), offset
-        )
-    return keys
+def feature_keys(templates: Iterable[str], sequences: Sequences) -> Iterator[Hashes]:
+    """For each template, the key of its feature at each token."""
+    values: dict[tuple[str, int], Hashes] = {}
+    for seed, parts in map(parse, templates):
+        keys = np.empty(sequences.token_count, np.uint64)
+        keys.fill(seed)
+        for part in parts:
+            if part not in values:
+                values[part] = sequences.values_at(*part)
+            _mix_in(keys, values[part])
+        yield keys
 
 
 @kernel
-def id_at(ids: Ints, token: int, first: int, last: int) -> int:
-    """The token's id if it lies in the sequence `first:last`."""
-    return ids[token] if first <= token < last else OUTSIDE
-
-
-@kernel
-def _mix_in(keys: Hashes, bounds: Ints, ids: Ints, values: Hashes, column: int, offset: int) -> None:
-    for sequence in range(len(bounds) - 1):
-        first, last = bounds[sequence], bounds[sequence + 1]
-        for token in range(first, last):
-            keys[token] = mix(keys[token], values[id_at(ids, token + offset, first, last), column])
+def _mix_in(keys: Hashes, values: Hashes) -> None:
+    for token in range(len(keys)):
+        keys[token] = mix(keys[token], values[token])

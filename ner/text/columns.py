@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ner.compiled import Hashes, Ints
+from ner.compiled import Hashes, Ints, kernel
 from ner.compiled.hashing import hash_strings
 from ner.errors import TroubletagError
 
@@ -72,8 +72,27 @@ class Sequences:
     def ids_in(self, column: str) -> Ints:
         return self.ids[self.table_with(column)]
 
+    def values_at(self, column: str, offset: int = 0) -> Hashes:
+        """For each token, the column's value at the token that lies `offset` after it."""
+        table, values = self.table_with(column), np.empty(self.token_count, np.uint64)
+        _gather(self.bounds, self.ids[table], table.values, table.columns.index(column), offset, values)
+        return values
+
     def table_with(self, column: str) -> Table:
         for table in self.ids:
             if column in table.columns:
                 return table
         raise TroubletagError(f"the model needs a column {column!r}, which is not among those given")
+
+
+@kernel
+def _gather(bounds: Ints, ids: Ints, table: Hashes, column: int, offset: int, values: Hashes) -> None:
+    # One long loop and then the mending of each sequence's ends is faster than many short loops.
+    for token in range(max(-offset, 0), len(ids) - max(offset, 0)):
+        values[token] = table[ids[token + offset], column]
+    for sequence in range(len(bounds) - 1):
+        first, last = bounds[sequence], bounds[sequence + 1]
+        for token in range(first, min(first - offset, last)):
+            values[token] = table[OUTSIDE, column]
+        for token in range(max(last - offset, first), last):
+            values[token] = table[OUTSIDE, column]

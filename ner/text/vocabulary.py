@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ner.compiled import Hashes, Ints, kernel
-from ner.compiled.hashing import empty_index, find, hash_span, hash_strings, index_of, slot_of
+from ner.compiled.hashing import empty_index, find, find_all, hash_span, hash_strings, index_of, slot_of
 from ner.text.columns import Table
 from ner.text.lexicon import UNKNOWN, Lexicon
 from ner.text.spelling import SPELLING_COLUMNS, spell
@@ -29,10 +29,10 @@ class Vocabulary:
         table = self.table
         if table.size + len(tokens.starts) > len(table.values):
             self._start_afresh(len(tokens.starts))
-        ids = np.empty(len(tokens.starts), np.int32)
+        ids, forms = np.empty(len(tokens.starts), np.int32), np.empty(len(tokens.starts), np.uint64)
         known = table.size
         table.size = _intern(
-            tokens.characters, tokens.starts, tokens.ends, self._index, table.values, known, ids
+            tokens.characters, tokens.starts, tokens.ends, self._index, table.values, known, forms, ids
         )
         if table.size > known:
             new_rows = table.values[known : table.size]
@@ -54,17 +54,21 @@ def _values_by_number(lexicon: Lexicon) -> Hashes:
 
 
 @kernel
-def _intern(text: Ints, starts: Ints, ends: Ints, index: Hashes, rows: Hashes, size: int, ids: Ints) -> int:
-    """Write each token's id, spelling new words into `rows[size:]`. Returns the new size."""
+def _intern(
+    text: Ints, starts: Ints, ends: Ints, index: Hashes, rows: Hashes, size: int, forms: Hashes, ids: Ints
+) -> int:
+    """Write each token's hash and id, spelling new words into `rows[size:]`. Returns the new size."""
     for token in range(len(starts)):
-        form = hash_span(text, starts[token], ends[token])
-        slot = slot_of(index, form)
-        if index[slot, 1] == 0:
-            index[slot, 0] = form
-            index[slot, 1] = size
-            spell(text, starts[token], ends[token], rows[size])
-            size += 1
-        ids[token] = index[slot, 1]
+        forms[token] = hash_span(text, starts[token], ends[token])
+    find_all(index, forms, ids)
+    for token in range(len(starts)):
+        if ids[token] == 0:
+            slot = slot_of(index, forms[token])
+            if index[slot, 1] == 0:
+                index[slot, 0], index[slot, 1] = forms[token], size
+                spell(text, starts[token], ends[token], rows[size])
+                size += 1
+            ids[token] = index[slot, 1]
     return size
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ner.model.iob import legal_transitions
-from ner.model.templates import feature_keys, parse
+from ner.model.templates import feature_keys
 from ner.model.uncertainty import MEASURES, N_BEST, Uncertainty
 from ner.model.weights import START, Weights
 from ner.text.columns import Sequences
@@ -49,7 +49,7 @@ def test_measures_equal_brute_force(classes, longest, data, seed, spread):
     sequences, rng = Sequences.from_columns({"word": words}), np.random.default_rng(seed)
     scores = rng.normal(0, spread, (sum(lengths), len(labels)))
     transitions = rng.normal(0, spread, (len(labels) + 1, len(labels)))
-    keys = feature_keys(parse("word[0]"), sequences).tolist()
+    keys = next(feature_keys(["word[0]"], sequences)).tolist()
     model = Uncertainty(
         Weights.of(
             labels,

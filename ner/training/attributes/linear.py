@@ -15,7 +15,7 @@ from ner.attributes.evidence import SCOPES, add_evidence, evidence_tables, evide
 from ner.attributes.pairwise import DECISIONS, PAIRS
 from ner.attributes.piece import ranges
 from ner.compiled import Hashes, Ints
-from ner.model.templates import feature_keys, parse
+from ner.model.templates import feature_keys
 from ner.model.weights import Weights
 from ner.text.columns import Sequences
 from ner.training.attributes.lessons import Lesson
@@ -30,8 +30,8 @@ _FAINTEST = 0.002  # A weight below this takes room, and decides nothing.
 def feature_matrix(templates: Sequence[str], sequences: Sequences) -> tuple[sparse.csr_array, Hashes]:
     """[token, feature], and each feature's key. One that is met only once is left out."""
     columns, keys, count = np.empty((len(templates), sequences.token_count), np.int32), [], 0
-    for own, template in zip(columns, templates, strict=True):
-        codes, distinct = pd.factorize(feature_keys(parse(template), sequences))
+    for own, each in zip(columns, feature_keys(templates, sequences), strict=True):
+        codes, distinct = pd.factorize(each)
         common = np.bincount(codes) > 1
         own[:] = np.where(common, count + common.cumsum() - 1, -1)[codes]
         keys.append(distinct[common])
