@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 import ner
 from ner import storage
+from ner.annotation import simulation
 from ner.annotation.accounts import Accounts
 from ner.annotation.project import Project
 from ner.annotation.store import Options
@@ -84,6 +85,16 @@ def test_simulate(tmp_path, labelled):
     assert len({step["f"] for step in steps[::3]}) == 1  # All begin with the same sentences.
     assert steps[-1]["strategy"] == "ours" and steps[-1]["f"] == 1
     assert "Matches random" in output
+
+
+def test_an_interrupted_simulation_keeps_its_steps(tmp_path, labelled, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(simulation, "_choose", interrupt)
+    arguments = ["simulate", labelled, "--test", labelled, "--batch=6", "-o", tmp_path / "steps"]
+    assert CliRunner().invoke(app, list(map(str, arguments))).exit_code == 130
+    assert json.loads((tmp_path / "steps").read_text())["sentences"] == 6
 
 
 def test_select_across_units(spark, folder, tmp_path):
