@@ -2,13 +2,14 @@
 
     python benchmarks/many_files.py [--files 1000000]
 
-The listing is simulated and no task runs. The rest is the driver's own work, in one process.
+The listing is simulated and no task runs. The rest is the driver's own work.
 """
 
 import argparse
 import pickle
 import resource
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from io import BytesIO
 from tempfile import TemporaryDirectory
@@ -51,7 +52,7 @@ def night(name: str, count: int, output: str) -> None:
     note = (
         f"{len(plan.due):,} of {len(plan.units):,} parts due, {sent / 1e6:.0f} MB of tasks, "
         f"manifest {manifest.size / 1e6:.0f} MB; {time.process_time() - cpu:.1f} s of CPU; "
-        f"driver {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:,.0f} MB so far"
+        f"driver {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:,.0f} MB"
     )
     row(f"{name} {count:,} files", time.monotonic() - started, note)
 
@@ -60,10 +61,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--files", type=int, default=1_000_000)
     count = parser.parse_args().files
-    print("| Step | Time | |\n|---|---|---|")
+    print("| Step | Time | |\n|---|---|---|", flush=True)
     with TemporaryDirectory() as output:
-        night("Planning", count, output)
-        night("Resuming", count, output)
+        for name in ("Planning", "Resuming"):
+            with ProcessPoolExecutor(1) as driver:
+                driver.submit(night, name, count, output).result()
 
 
 if __name__ == "__main__":

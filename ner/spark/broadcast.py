@@ -1,8 +1,10 @@
 """The bundle on its way to the executors: broadcast once, and opened once by each Python worker."""
 
 import gc
+from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import lru_cache
+from io import StringIO
 from typing import Self
 
 from pyspark import Broadcast
@@ -21,7 +23,8 @@ class SharedBundle:
 
     @classmethod
     def send(cls, spark: SparkSession, data: bytes) -> Self:
-        return cls(Bundle.from_bytes(data).id, spark.sparkContext.broadcast(data))
+        with redirect_stderr(StringIO()):  # On a full disk, PySpark prints the trace of what it then raises.
+            return cls(Bundle.from_bytes(data).id, spark.sparkContext.broadcast(data))
 
     def bundle(self) -> Bundle:
         return _bundle(self)
