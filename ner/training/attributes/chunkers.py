@@ -28,7 +28,7 @@ from ner.training.attributes.linear import SvmTrainer
 
 # Values that are clauses, not names, hold many chance words, and need a firmer penalty.
 FOR_NAMES = CrfOptions(l1=0.01, l2=0.3, iterations=35)
-FOR_CLAUSES = CrfOptions(l1=0.25, l2=1.5, iterations=50)
+FOR_CLAUSES = CrfOptions(l1=0.25, l2=6.0, iterations=70)
 _WEIGHT_STEP = 1 / 128
 
 
