@@ -35,6 +35,9 @@ def test_train_on_spark_then_evaluate_and_extract(spark, people, tmp_path):
     table = troubletag("attributes", "evaluate", test, "--model", bundle).stdout.splitlines()
     [row] = [line.split()[2:] for line in table if "deathplace" in line]
     assert row == ["100.0", "100.0", "100.0", "80.0", "100.0", "88.9", "4"]
+    assert (
+        "lacks them: person hobby" in troubletag("attributes", "evaluate", examples, "--model", bundle).stderr
+    )
 
     first = json.loads(troubletag("attributes", "extract", test, "--model", bundle).stdout.splitlines()[0])
     assert {each["attribute"]: each["text"] for each in first["values"]} == {
@@ -48,9 +51,18 @@ def test_an_unknown_category_is_named_by_file_and_line(tmp_path):
         troubletag("attributes", "extract", texts)
 
 
-def test_too_few_examples_are_refused_before_spark_starts(people, tmp_path):
-    with pytest.raises(TroubletagError, match="no attribute has values in 10 entries"):
-        troubletag("attributes", "train", write(tmp_path / "a.jsonl", people(4)), "-o", tmp_path / "b")
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([{"text": "In Oslo.", "attributes": {"at": "Oslo"}}] * 9, "no attribute has values in 10 entries"),
+        ([{"text": "In Oslo.", "at": "Oslo"}], "the examples hold no values"),
+        ([{"text": "大阪にある。", "attributes": {"at": "大阪"}}] * 10, "give --language ja"),
+        (["In Oslo."], "line 1: expected an object"),
+    ],
+)
+def test_unfit_examples_are_refused_before_spark_starts(records, message, tmp_path):
+    with pytest.raises(TroubletagError, match=message):
+        troubletag("attributes", "train", write(tmp_path / "a.jsonl", records), "-o", tmp_path / "b")
 
 
 def test_text_shows_values_and_keeps_its_json_array():

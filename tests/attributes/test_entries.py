@@ -17,6 +17,7 @@ def test_values_are_located_as_whole_words_and_the_longer_wins():
     assert located("New York, York and Yorkshire", at=["York", "New York"]) == ["New York", "York"]
     assert located("🔥 born in NEW\n york", at="New York") == ["NEW\n york"]
     assert located("In May he may go in 1999, not 19990", month="May", year=1999) == ["May", "1999"]
+    assert located("Version 2.0 of 1850", version="2.0", year=1850.0) == ["2.0", "1850"]
     assert located("彼は東京都の出身", at="東京") == ["東京"]
 
 
@@ -35,6 +36,7 @@ def test_any_word_of_a_text_is_located(words):
     "data",
     [
         b"category,text,at\nperson,Oslo or Graz,Oslo|Graz\n",
+        b"category,text,at,at\nperson,Oslo or Graz,Oslo,Graz\n",
         'People\r\n\r\nCategory;Text;at\r\nperson;Oslo or Graz;"Oslo\nGraz"\r\n;;\r\n'.encode("utf-8-sig"),
         "TEXT\tat\tcategory\nOslo or Graz\tOslo | Graz\tperson\n".encode("utf-16"),
     ],
@@ -56,6 +58,7 @@ def test_a_table_is_read_however_it_was_saved(tmp_path, data):
             {"text": "abc", "spans": [{"attribute": "a", "start": 0, "end": 1, "text": "b"}]},
             "holds 'a', not 'b'",
         ),
+        ({"text": "abc", "spans": [{"attribute": "a", "start": "0", "end": 1}]}, "whole numbers"),
         ({"body": "abc"}, "'text' is missing"),
         ({"text": None}, "must be a string"),
         (["abc"], "expected an object"),

@@ -6,7 +6,7 @@ from ner.attributes.piece import Piece
 from ner.attributes.rules import Rule
 from ner.text.columns import Sequences
 from ner.text.split import split
-from ner.training.attributes.choosing import choose
+from ner.training.attributes.choosing import candidates, choose
 from ner.training.evaluation import Score
 
 TOKENS = split(["a b c d a", "d e"])
@@ -54,6 +54,11 @@ def test_the_fringe_of_a_value_is_no_value():
 def test_each_preference_gets_its_own_rule():
     scores = {"strict": Score(45, 48, 100), "even": Score(68, 90, 100), "loose": Score(90, 190, 100)}
     assert choose(scores, [scores]) == {"precise": "strict", "balanced": "even", "complete": "loose"}
+
+
+def test_of_rules_that_score_alike_the_least_extreme_is_chosen():
+    scores = dict.fromkeys(candidates(["x", "y"], "best"), Score(9, 9, 9))
+    assert choose(scores, [scores])["balanced"] == Rule("vote", ("x", "y"), 0.5)
 
 
 def test_a_rare_attribute_follows_the_others():

@@ -71,9 +71,8 @@ def entry_of(record: dict[str, Any], origin: str = "") -> Entry:
     values: dict[str, dict[str, str]] = {}
     missing = []
     for attribute, given in (record.get("attributes") or {}).items():
-        listed = [
-            str(each).strip() for each in (given if isinstance(given, list) else [given]) if each is not None
-        ]
+        cells = given if isinstance(given, list) else [given]
+        listed = [_as_written(str(each).strip(), text) for each in cells if each is not None]
         aliases = (record.get("aliases") or {}).get(attribute, {})
         spellings = {alias: value for value in listed for alias in aliases.get(value, []) if alias.strip()}
         spellings |= {value: value for value in listed if value}
@@ -128,8 +127,15 @@ def _table_rows(file: File) -> Iterator[tuple[int, bytes | dict[str, Any]]]:
         yield line, record
 
 
+def _as_written(value: str, text: str) -> str:
+    """pandas writes the year 1850 as 1850.0, once a column has a gap."""
+    return value if value in text else re.sub(r"^(\d+)\.0+$", r"\1", value)
+
+
 def _checked(span: dict[str, Any], text: str) -> Span:
     start, end = span["start"], span["end"]
+    if not isinstance(start, int) or not isinstance(end, int):
+        raise ValueError(f"a span's start and end must be whole numbers, not {start!r} and {end!r}")
     if not 0 <= start < end <= len(text) or text[start:end].isspace():
         raise ValueError(
             f"the span {start}:{end} is empty or lies outside its text of {len(text)} characters"
