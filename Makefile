@@ -52,4 +52,8 @@ bundle: .venv/installed
 	$(BIN)/troubletag autolabel $(WORK) --model $(WORK)/classes.bundle --output $(WORK)
 	$(BIN)/troubletag restore-labels conf/training/corpus_labels.tsv $(DATA)/corpus --output $(WORK)/labelled.jsonl
 	$(BIN)/troubletag train $(DATA)/labelled/train.jsonl $(WORK)/labelled.jsonl conf/training/written \
-		--autolabelled $(WORK) --model $(WORK)/classes.bundle --output ner/default.bundle
+		--autolabelled $(WORK) --model $(WORK)/classes.bundle --output $(WORK)/entities.bundle
+	$(BIN)/troubletag attributes restore-labels conf/training/attribute_labels.tsv $(DATA)/corpus \
+		--output $(WORK)/attributes.jsonl
+	$(BIN)/troubletag attributes train $(DATA)/attributes/troubleshooting/train.jsonl $(WORK)/attributes.jsonl \
+		--condition crf+rich --match overlap --model $(WORK)/entities.bundle --output ner/default.bundle

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
@@ -11,23 +12,24 @@ EXAMPLES = 3
 
 class Suggestion(NamedTuple):
     name: str
-    label: str
     posts: int
-    evidence: float  # The sum of the confidences, by which names are ranked.
+    evidence: Counter[str]  # For each class, the sum of the confidences.
     first_seen: date | None
     examples: list[str]
 
+    @property
+    def label(self) -> str:
+        return max(sorted(self.evidence), key=self.evidence.__getitem__)
+
     def merged(self, other: "Suggestion") -> "Suggestion":
         """The same whichever is merged into which. Of two spellings, one with capitals is kept."""
+        longest_first = sorted({*self.examples, *other.examples}, key=lambda each: (-len(each), each))
         return Suggestion(
             min(self.name, other.name, key=lambda name: (name.islower() or name.isupper(), name)),
-            self.label,
             self.posts + other.posts,
             self.evidence + other.evidence,
             min(filter(None, [self.first_seen, other.first_seen]), default=None),
-            sorted({*self.examples, *other.examples}, key=lambda example: (-len(example), example))[
-                :EXAMPLES
-            ],
+            longest_first[:EXAMPLES],
         )
 
 
@@ -37,11 +39,10 @@ def to_csv(suggestions: Iterable[Suggestion]) -> bytes:
     writer.writerow(
         ["name", "label", "posts", "confidence", "first_seen", *(f"example{n + 1}" for n in range(EXAMPLES))]
     )
-    for name, label, posts, evidence, first_seen, examples in suggestions:
-        padded = [*examples, *[""] * EXAMPLES][:EXAMPLES]
-        writer.writerow(
-            [_inert(name), label, posts, f"{evidence / posts:.2f}", first_seen, *map(_inert, padded)]
-        )
+    for each in suggestions:
+        confidence = f"{each.evidence.total() / each.posts:.2f}"
+        examples = map(_inert, [*each.examples, *[""] * EXAMPLES][:EXAMPLES])
+        writer.writerow([_inert(each.name), each.label, each.posts, confidence, each.first_seen, *examples])
     return table.getvalue().encode("utf-8-sig")  # Without the mark, Excel reads another encoding.
 
 

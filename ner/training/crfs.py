@@ -71,7 +71,7 @@ def _folds(examples: Sequence[Example]) -> list[list[Example]]:
     """A post's sentences stay together, since they share its rare names."""
     folds: list[list[Example]] = [[] for _ in range(_FOLDS)]
     for example in examples:
-        post = example.id.rpartition("@")[0] or example.text
+        post = example.post or example.text
         folds[crc32(post.encode(errors="replace")) % _FOLDS].append(example)
     return folds
 

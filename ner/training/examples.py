@@ -28,6 +28,10 @@ class Example(NamedTuple):
     spans: list[Span]
     id: str = ""  # What precedes an `@` names the post, for sentences cut from one.
 
+    @property
+    def post(self) -> str:
+        return self.id.rpartition("@")[0]
+
 
 def read_examples(patterns: Iterable[str]) -> list[Example]:
     """From JSON Lines (ours or doccano's), CoNLL, or `.txt` with `{LABEL:marks}`."""

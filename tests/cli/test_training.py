@@ -26,7 +26,7 @@ SHARE = {
     "dict/american-english": "audio\nhangs\nmice\nFirefox\nAlice\n",
     "misc/pci.ids": "# Comment\n10de  Zorbia Corporation\n\t0008  ZV1 [Quuxforce 970]\nC 00  Unclassified\n",
     "misc/usb.ids": "046d  Blantech, Inc.\n",
-    "osinfo/os/z/z.xml": "<libosinfo><os><name>Zorbix 9</name><name xml:lang='de'>Nein</name></os></libosinfo>",
+    "osinfo/os/z/z.xml": "<libosinfo><os><name>Zorbix</name><name xml:lang='de'>Nein</name></os></libosinfo>",
     "distro-info/z.csv": "version,codename,series\n9,Quirky Quokka,quokka\n",
     "wordnet/data.noun": "  1 Licence\n1 15 n 01 Kyoto 0\n",
     **{f"wordnet/index.{kind}": "hang\nmouse\n" for kind in ("noun", "verb", "adj", "adv")},
@@ -138,8 +138,8 @@ def test_a_bundle_from_nothing(spark, tmp_path, posts, labelled):
 
 def test_suggested_names_are_added_without_retraining(spark, tmp_path):
     texts = [
-        "=1+1 and then I installed Zorblax 2.1 on Ubuntu",
-        "I have uninstalled Zorblax and reinstalled Firefox",
+        "=1+1 I ran sudo apt install Zorblax on Ubuntu",
+        "I opened the file in Zorblax and in Firefox",
     ]
     records = [{"id": day, "text": text, "created": f"2024-01-0{day}"} for day, text in enumerate(texts, 1)]
     (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, records)))
@@ -147,7 +147,7 @@ def test_suggested_names_are_added_without_retraining(spark, tmp_path):
     run("dictionary", "suggest", tmp_path / "out", "-o", tmp_path / "new.csv")
 
     [row] = csv.DictReader(io.StringIO((tmp_path / "new.csv").read_text("utf-8-sig")))
-    assert list(row.values())[:3] + [row["first_seen"]] == ["Zorblax", "APPLICATION", "2", "2024-01-01"]
+    assert [*list(row.values())[:3], row["first_seen"]] == ["Zorblax", "APPLICATION", "2", "2024-01-01"]
     assert "'" + texts[0] in row.values()
 
     (tmp_path / "aliases.csv").write_text("alias,name\nzorblax,Zorblax Studio\n")

@@ -31,7 +31,7 @@ def test_ordinary_words_go_unless_they_are_well_known_names():
     assert entries(chosen, [Name("audio-tools", "APPLICATION"), Name("steam", "APPLICATION")]) == {
         ("steam", "APPLICATION"): AMBIGUOUS,
         ("firefox", "APPLICATION"): WELL_KNOWN,
-        ("audio-tools", "APPLICATION"): LISTED,
+        ("audio-tools", "APPLICATION"): AMBIGUOUS,
     }
 
 

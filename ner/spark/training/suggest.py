@@ -1,5 +1,6 @@
 """Rank the names in tagged results that no dictionary holds."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -17,8 +18,6 @@ from ner.tagger import read_bundle
 
 _AROUND = 40  # Characters of an example on each side of the name.
 
-Key = tuple[str, str]  # A lower-cased name, and its label.
-
 
 def suggest_names(uri: str, settings: Settings, limit: int) -> list[Suggestion]:
     """The best first. Only the `limit` rows that are returned reach the driver."""
@@ -31,15 +30,13 @@ def suggest_names(uri: str, settings: Settings, limit: int) -> list[Suggestion]:
     with session(conf=settings.spark.properties) as spark:
         unlisted = partial(_unlisted, shared=SharedBundle.send(spark, bundle))
         suggestions = spread(spark, parts).flatMap(unlisted).reduceByKey(Suggestion.merged).values()
-        return suggestions.takeOrdered(
-            limit, key=lambda each: (-round(each.evidence, 3), each.name, each.label)
-        )
+        return suggestions.takeOrdered(limit, key=lambda each: (-round(each.evidence.total(), 3), each.name))
 
 
-def _unlisted(part: str, shared: SharedBundle) -> list[tuple[Key, Suggestion]]:
+def _unlisted(part: str, shared: SharedBundle) -> list[tuple[str, Suggestion]]:
     listed = listed_keys(shared.bundle().sections("dictionary")["names"])
     is_listed: dict[str, bool] = {}
-    found: dict[Key, Suggestion] = {}
+    found: dict[str, Suggestion] = {}
     for key, text, suggestion in _mentions(part):
         if text not in is_listed:
             is_listed[text] = not listed.isdisjoint(keys_of([text, suggestion.name]))
@@ -48,19 +45,13 @@ def _unlisted(part: str, shared: SharedBundle) -> list[tuple[Key, Suggestion]]:
     return list(found.items())
 
 
-def _mentions(part: str) -> Iterator[tuple[Key, str, Suggestion]]:
+def _mentions(part: str) -> Iterator[tuple[str, str, Suggestion]]:
     """One for each name of each post, so that a pasted log counts once."""
     for batch in read_batches(part, ["text", "created", "entities"]):
         for post in batch.to_pylist():
             day = post["created"] and post["created"].date()
-            for key, entity in {
-                (each["name"].lower(), each["label"]): each for each in post["entities"]
-            }.items():
-                example = " ".join(
-                    post["text"][max(entity["start"] - _AROUND, 0) : entity["end"] + _AROUND].split()
-                )
-                yield (
-                    key,
-                    entity["text"],
-                    Suggestion(entity["name"], key[1], 1, entity["confidence"], day, [example]),
-                )
+            for key, entity in {each["name"].lower(): each for each in post["entities"]}.items():
+                around = post["text"][max(entity["start"] - _AROUND, 0) : entity["end"] + _AROUND]
+                evidence = Counter({entity["label"]: entity["confidence"]})
+                suggestion = Suggestion(entity["name"], 1, evidence, day, [" ".join(around.split())])
+                yield key, entity["text"], suggestion
