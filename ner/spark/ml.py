@@ -22,7 +22,9 @@ from ner.tagger import read_bundle
 class EntityTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable, DefaultParamsWritable):
     """`ner.spark.tag` as a Transformer. It is saved with its bundle, so a loaded one needs no other file."""
 
-    model = Param(Params._dummy(), "model", "a bundle's path or s3:// URI, or None for the default one")
+    model: "Param[str | None]" = Param(
+        Params._dummy(), "model", "a bundle's path or s3:// URI, or None for the default one"
+    )
     minConfidence = Param(
         Params._dummy(), "minConfidence", "leave out entities that are less sure", TypeConverters.toFloat
     )

@@ -55,7 +55,7 @@ def walk(folder: str, skip: Skip) -> Iterator[File]:
 
 
 def open_file(file: File) -> BinaryIO:
-    return io.BufferedReader(_Ranges(file), max(1, min(file.size, BLOCK_BYTES)))
+    return _Blocks(_Ranges(file), max(1, min(file.size, BLOCK_BYTES)))
 
 
 def write(uri: str, data: bytes) -> None:
@@ -86,6 +86,12 @@ def upload(path: Path, uri: str) -> None:
 def delete(uri: str) -> None:
     with _explained("delete", uri):
         client().delete_object(**_address(uri))
+
+
+class _Blocks(io.BufferedReader):
+    def read1(self, size: int = -1) -> bytes:
+        """The inherited one passes the buffer by, which would make a request of every small read."""
+        return self.read(size)
 
 
 class _Ranges(io.RawIOBase):

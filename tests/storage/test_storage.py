@@ -144,6 +144,15 @@ def test_the_usual_setting_turns_checksums_off(bucket, new_client, monkeypatch):
     assert not [name for name in headers if "checksum" in name.lower()]
 
 
+def test_small_reads_share_one_request(bucket, new_client):
+    storage.write(f"{bucket}/a", bytes(1 << 20))
+    requests = []
+    new_client().meta.events.register("before-call.s3.GetObject", lambda **_: requests.append(1))
+    with storage.open(f"{bucket}/a") as stream:
+        assert sum(map(len, iter(lambda: stream.read1(1 << 16), b""))) == 1 << 20
+    assert len(requests) == 1
+
+
 def test_a_throttled_write_that_did_land_is_retried_and_is_no_conflict(bucket, new_client):
     attempts = []
 
