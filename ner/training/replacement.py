@@ -8,27 +8,8 @@ from collections.abc import Mapping, Sequence
 from ner.training.examples import Example, Span
 
 _FAMILIAR = 30  # Mentions. Rarer names already look new when their own fold is left out of the priors.
-# Real text is full of unlisted applications, but its platforms, hardware and vendors are nearly all listed.
-_SHARE_OF_APPLICATIONS = 0.2
-
-_ONSETS = [
-    *"bcdfghjklmnprstvwxyz",
-    "br",
-    "ch",
-    "cl",
-    "dr",
-    "fl",
-    "gr",
-    "kr",
-    "pl",
-    "qu",
-    "sh",
-    "sk",
-    "st",
-    "tr",
-]
-_VOWELS = [*"aaeeiioouy", "ai", "ea", "io", "oo"]
-_CODAS = [*"bcdfgklmnprstxz", "nt", "st", "ck", "nd", *[""] * 9]
+# For each mention. Real text is full of unlisted applications, but its other names are nearly all listed.
+_COPIES, _COPIES_OF_AN_APPLICATION = 2.0, 0.6
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -45,20 +26,18 @@ def familiar_words(examples: Sequence[Example]) -> set[str]:
 
 
 def with_made_up_names(examples: Sequence[Example], familiar: set[str]) -> list[Example]:
-    """A copy for each familiar name, with a new word in place of its first. Its case and version stay."""
+    """Copies for each familiar name, with a new word in place of its first. Its case and version stay."""
     rng, copies = random.Random(0), []
+    real_words = sorted({word.lower() for example in examples for word in _WORD.findall(example.text)})
     for example in examples:
-        for name, label in dict.fromkeys(
-            (example.text[start:end], label) for start, end, label in example.spans
-        ):
+        names = dict.fromkeys((example.text[start:end], label) for start, end, label in example.spans)
+        for name, label in names:
             word = _WORD.search(name)
-            if (
-                word
-                and word[0].lower() in familiar
-                and (label != "APPLICATION" or rng.random() < _SHARE_OF_APPLICATIONS)
-            ):
-                new = name.replace(word[0], cased_like(word[0], _made_up_word(rng)), 1)
-                copies.append(renamed(example, {name: new}))
+            if word and word[0].lower() in familiar:
+                count = _COPIES_OF_AN_APPLICATION if label == "APPLICATION" else _COPIES
+                for _ in range(int(count + rng.random())):
+                    made_up = cased_like(word[0], _spliced(*rng.choices(real_words, k=2), rng))
+                    copies.append(renamed(example, {name: name.replace(word[0], made_up, 1)}))
     return copies
 
 
@@ -77,6 +56,6 @@ def cased_like(model: str, word: str) -> str:
     return word if model.islower() else word.upper() if model.isupper() else word.capitalize()
 
 
-def _made_up_word(rng: random.Random) -> str:
-    syllables = (rng.choice(_ONSETS) + rng.choice(_VOWELS) for _ in range(rng.choice([2, 2, 2, 3])))
-    return "".join(syllables) + rng.choice(_CODAS)
+def _spliced(first: str, second: str, rng: random.Random) -> str:
+    """One word's start and another's end, so that no prefix or suffix marks a name as made up."""
+    return first[: rng.randint(3, 4)] + second[-rng.randint(3, 4) :]

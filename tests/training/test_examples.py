@@ -78,8 +78,10 @@ def test_scores_agree_with_seqeval(sentences):
 
 
 def test_a_made_up_name_keeps_its_case_its_version_and_the_other_spans():
-    example = Example("Ubuntu 22.04 on a Dell", [Span(0, 12, "PLATFORM"), Span(18, 22, "VENDOR")])
-    [copy] = with_made_up_names([example], {"ubuntu"})
+    example = Example(
+        "Ubuntu 22.04 on a Dell hangs during booting", [Span(0, 12, "PLATFORM"), Span(18, 22, "VENDOR")]
+    )
+    copy, *_ = with_made_up_names([example], {"ubuntu"})
     word = copy.text.split()[0]
     assert word.istitle()
     assert word != "Ubuntu"
