@@ -94,6 +94,14 @@ def read(target: str | File) -> bytes:
         return stream.read()
 
 
+def read_text(target: str | File) -> str:
+    try:
+        return read(target).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        uri = target.uri if isinstance(target, File) else target
+        raise TroubletagError(f"{uri} is not UTF-8 text; save it as that") from error
+
+
 def write(uri: str, data: bytes) -> None:
     _store(uri).write(resolve(uri), data)
 

@@ -1,6 +1,7 @@
 """Read a Universal Dependencies treebank, such as English EWT."""
 
 import gzip
+import zlib
 from typing import NamedTuple
 
 from ner import storage
@@ -18,9 +19,11 @@ class TaggedSentence(NamedTuple):
 def read_treebank(uri: str) -> list[TaggedSentence]:
     """From a CoNLL-U file, plain or gzipped."""
     data = storage.read(uri)
-    lines = (
-        (gzip.decompress(data) if uri.endswith(".gz") else data).decode("utf-8-sig", "replace").split("\n")
-    )
+    try:
+        data = gzip.decompress(data) if uri.endswith(".gz") else data
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise TroubletagError(f"{uri} is no whole gzip file ({error}); copy it again") from error
+    lines = data.decode("utf-8-sig", "replace").split("\n")
     sentences, text, starts_paragraph = [], "", False
     rows: list[list[str]] = []
     for number, line in enumerate([*lines, ""], 1):

@@ -37,10 +37,7 @@ def read_examples(patterns: Iterable[str]) -> list[Example]:
     """From JSON Lines (ours or doccano's), CoNLL, or `.txt` with `{LABEL:marks}`."""
     examples: list[Example] = []
     for file in (file for pattern in patterns for file in storage.find(pattern)):
-        try:
-            lines = storage.read(file).decode("utf-8-sig").split("\n")
-        except UnicodeDecodeError as error:
-            raise TroubletagError(f"{file.uri} is not UTF-8 text; save it as that") from error
+        lines = storage.read_text(file).split("\n")
         suffix = file.uri.rpartition(".")[2].lower()
         first = next(filter(None, map(str.strip, lines)), "")
         if suffix == "conll" or _CONLL_ROW.fullmatch(first):  # CoNLL files go by many names, `.txt` too.

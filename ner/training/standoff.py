@@ -1,5 +1,6 @@
 """Labels that are stored without their text, as a post's id and offsets, and joined to it again."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from zlib import crc32
@@ -8,6 +9,8 @@ from ner import storage
 from ner.errors import TroubletagError
 from ner.sources import Reader, ReadOptions
 from ner.training.examples import Example, Span
+
+_ROW = re.compile(r"[^\t]+\t\d+\t\d+\t[0-9a-f]{8}(\t\d+,\d+,[^\t,]+)*")
 
 
 def checksum(text: str) -> str:
@@ -20,8 +23,12 @@ def restore(uri: str, corpus: Sequence[str]) -> list[Example]:
     A span is `start,end,LABEL`, counted from the row's own start.
     """
     rows = defaultdict(list)
-    for line in storage.read(uri).decode().splitlines():
-        if not line.startswith("#"):
+    for number, line in enumerate(storage.read_text(uri).splitlines(), 1):
+        if line and not line.startswith("#"):
+            if not _ROW.fullmatch(line):
+                raise TroubletagError(
+                    f"{uri}, line {number}: expected an id, a start, an end, a checksum and spans, with tabs"
+                )
             post, *fields = line.split("\t")
             rows[post].append(fields)
     examples = []

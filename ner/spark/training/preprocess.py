@@ -1,6 +1,7 @@
 """Split a corpus into sentences, with their tokens, POS tags and lemmas."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,21 +45,22 @@ def preprocess(
     """`exclude` names a file with the ids of posts to leave out, one a line."""
     bundle = read_bundle(model)
     Pipeline(Bundle.from_bytes(bundle), ["pos", "lemma"])  # Refuses an unfit bundle before any work.
-    excluded = storage.read(exclude).decode("utf-8-sig").splitlines() if exclude else []
+    excluded = storage.read_text(exclude).splitlines() if exclude else []
     folder = SENTENCES.folder(output)
     reader = Reader(settings.read, read_file=storage.read)
     inputs = Inputs(reader, Staging(reader, storage.join(folder, "_staging")), settings.tag.part_bytes)
     files = find_inputs(patterns, folder)
     inputs.check(files)
 
-    with session(conf=settings.spark.properties) as spark:
+    with ExitStack() as stack:
+        stack.callback(inputs.staging.clear)  # Also after a fault: the chunks hold the excluded posts too.
+        spark = stack.enter_context(session(conf=settings.spark.properties))
         check_executors(spark, folder, [file.uri for file in files])
         units = inputs.plan(spark, files, progress)
         SENTENCES.clear(output)
         ids = pa.array([line.strip() for line in excluded], pa.string())
         splitter = _Splitter(inputs, SharedBundle.send(spark, bundle), ids, storage.resolve(output))
         counts = run(spark, splitter.write_part, list(enumerate(units)), step="Splitting", progress=progress)
-    inputs.staging.clear()
 
     total = Counts(*map(sum, zip(*counts, strict=True)))
     if total.rejects > settings.tag.max_reject_share * (total.posts + total.excluded + total.rejects):
