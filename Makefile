@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-cluster pack lint bundle
+.PHONY: demo test test-browser test-cluster fuzz pack lint bundle
 
 demo: .venv/installed
 	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo --db out/demo.db
@@ -18,6 +18,11 @@ test-browser: .venv/installed-dev
 # Needs PostgreSQL, and minio on PATH or its path in MINIO. CORPUS names a folder to use for input.
 test-cluster: .venv/installed-dev
 	$(BIN)/pytest -s -m cluster tests/deploy
+
+# Numba's cache does not tell checked kernels from unchecked ones, so these have their own.
+fuzz: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/fuzz $(BIN)/pytest --hypothesis-profile fuzz \
+		-k "hypothesis or fuzz or damaged_bundles" --ignore tests/spark
 
 pack: .venv/installed-postgres
 	$(BIN)/python deploy/pack.py

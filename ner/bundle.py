@@ -7,11 +7,11 @@ troubletag-bundle <format version> <SHA-256 of the rest>\\n
 import hashlib
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -22,11 +22,33 @@ _MAGIC = b"troubletag-bundle"
 _ID_LENGTH = 16
 
 
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Around code that takes a bundle apart. A checksum only shows that the bytes are those once written."""
+    try:
+        yield
+    except (TroubletagError, MemoryError):
+        raise
+    except Exception as error:  # zipfile and NumPy alone raise ten kinds.
+        raise TroubletagError(f"the bundle is damaged ({error!r:.200}); build it again") from error
+
+
 class Section(NamedTuple):
     """One part of a model, such as a CRF or a lexicon."""
 
     meta: dict[str, Any]
     arrays: dict[str, np.ndarray]
+
+    def array(
+        self, name: str, kind: type, *shape: int, within: tuple[float, float] | None = None
+    ) -> np.ndarray:
+        """One that is safe to give to a kernel, which checks no bounds. Without `shape`, of any length."""
+        array = self.arrays[name]
+        if array.dtype != kind or array.shape != (shape or (array.size,)):
+            raise ValueError(f"the array {name} has the wrong type or shape")
+        if within and array.size and not within[0] <= array.min() <= array.max() <= within[1]:
+            raise ValueError(f"the array {name} holds a number out of range")
+        return array
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +61,7 @@ class Bundle:
         """The start of the checksum. Each result row names the bundle that tagged it by this."""
         return self.to_bytes().split(maxsplit=3)[2][:_ID_LENGTH].decode()
 
+    @refusing_damage()
     def sections(self, kind: str) -> dict[str, Section]:
         """The sections of one kind, by name, in the order in which they were stored."""
         return {
@@ -78,11 +101,9 @@ class Bundle:
             )
         if checksum != _checksum(body):
             raise TroubletagError("the bundle is damaged: its checksum does not match; copy it again")
-        try:
+        with refusing_damage():
             arrays = dict(np.load(io.BytesIO(body), allow_pickle=False))
-            bundle = cls(unpack_json(arrays.pop("meta")), arrays)
-        except (BadZipFile, EOFError, KeyError, ValueError) as error:
-            raise TroubletagError(f"the bundle is damaged ({error}); build it again") from error
+            bundle = cls(dict(unpack_json(arrays.pop("meta"))), arrays)
         vars(bundle)["id"] = checksum[:_ID_LENGTH].decode()
         return bundle
 
@@ -97,6 +118,13 @@ def pack_json(value: Any) -> np.ndarray:
 
 def unpack_json(array: np.ndarray) -> Any:
     return json.loads(array.tobytes())
+
+
+def strings(values: Any) -> list[str]:
+    """JSON that has to be a list of strings."""
+    if not isinstance(values, list) or not set(map(type, values)) <= {str}:
+        raise ValueError("a list of strings holds something else")
+    return values
 
 
 def _checksum(body: bytes) -> bytes:

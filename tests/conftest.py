@@ -9,6 +9,7 @@ from hypothesis import settings
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.register_profile("fuzz", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 
 

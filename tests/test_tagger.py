@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pytest
@@ -62,6 +63,27 @@ def test_every_interface_gives_the_same_entities_whatever_the_batch(tagger, text
         )
 
 
+@given(st.lists(posts, max_size=5))
+def test_one_pass_with_attributes_gives_the_same_whatever_the_batch(tagger, texts):
+    entities, values = tagger.tag_arrow_with_attributes(pa.array(texts, pa.string()))
+    assert entities.to_pylist() == [[each._asdict() for each in own] for own in tagger.tag(texts)]
+    assert values.to_pylist() == [[each._asdict() for each in own] for own in tagger.attributes(texts)]
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        pa.array([]),
+        pa.nulls(2),
+        pa.chunked_array([], pa.string()),
+        pa.array([POST, None, POST]).dictionary_encode(),
+    ],
+)
+def test_empty_and_odd_arrays(tagger, array):
+    expected = tagger.tag_arrow(pa.array(array.to_pylist(), pa.string()))
+    assert tagger.tag_arrow(array) == tagger.tag_arrow_with_attributes(array)[0] == expected
+
+
 def test_a_full_word_cache_changes_nothing(tagger):
     never_repeated = " ".join(f"w{number:x}" for number in range(250_000))
     before, _, after = tagger.tag([POST, never_repeated, POST])
@@ -72,6 +94,30 @@ def test_threads_may_share_a_tagger(tagger):
     batches = [[f"{POST} new{thread}x{number}" for number in range(300)] for thread in range(8)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(tagger.tag, batches)) == list(map(tagger.tag, batches))
+
+
+def test_an_interrupt_leaves_the_tagger_free(tagger, monkeypatch):
+    own = ner.Tagger(tagger.bundle)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as kept:
+        patch.setattr("ner.tagger.Entity", Mock(side_effect=KeyboardInterrupt))
+        own.tag([POST])
+    assert kept.tb and not own._lock.locked()  # A notebook keeps the traceback, and its frames.
+    assert own.tag([POST]) == tagger.tag([POST])
+
+
+@pytest.mark.parametrize("step", ["text.vocabulary._look_up", "model.scorer._fold"])
+def test_an_interrupt_leaves_no_word_half_known(tagger, monkeypatch, step):
+    own = ner.Tagger(tagger.bundle)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(f"ner.{step}", Mock(side_effect=KeyboardInterrupt))
+        own.tag([POST])
+    assert own.tag([POST]) == tagger.tag([POST])
+
+
+@pytest.mark.parametrize("confidence", [-0.1, 80, float("nan")])
+def test_a_confidence_that_is_no_probability_is_refused(tagger, confidence):
+    with pytest.raises(ner.TroubletagError, match="from 0 to 1"):
+        ner.Tagger(tagger.bundle, confidence)
 
 
 def test_min_confidence_drops_only_the_less_sure(tagger):
@@ -98,6 +144,12 @@ def test_a_bundle_from_newer_code_is_refused(tagger):
 def test_a_bundle_of_format_1_still_tags_as_it_did():
     [entities] = ner.load(Path(__file__).parent / "fixtures" / "format1.bundle").tag([POST])
     assert [(each.text, each.name, round(each.confidence, 3)) for each in entities] == FORMAT1
+
+
+@pytest.mark.parametrize("odd", [float("nan"), b"Dell", ["Dell"]])
+def test_what_is_no_text_is_named(tagger, odd):
+    with pytest.raises(TypeError, match=f"text 1 is of type {type(odd).__name__}"):
+        tagger.tag([POST, odd])
 
 
 def test_one_string_is_not_taken_for_a_list_of_letters(tagger):

@@ -14,7 +14,7 @@ from ner.compiled.hashing import hash_strings
 from ner.errors import TroubletagError
 from ner.model.templates import columns_read
 from ner.model.uncertainty import MEASURES, Uncertainty, totals
-from ner.model.weights import Weights
+from ner.model.weights import last_crf
 from ner.pipeline import PIECE_TOKENS, Pipeline
 from ner.text.columns import Sequences
 from ner.text.split import split
@@ -50,7 +50,7 @@ class Selector:
 
     def __init__(self, bundle: Bundle, measure: str = OURS) -> None:
         self._measure = checked_measure(measure)
-        weights = Weights.from_section([*bundle.sections("crf").values()][-1])
+        weights = last_crf(bundle)
         self._pipeline = Pipeline(bundle, columns_read(weights.templates))
         self._model = Uncertainty(weights)
 

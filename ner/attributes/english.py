@@ -8,10 +8,9 @@ from ner.attributes.piece import BREAK, COMMA, NAME, OTHER, VERB, Piece, entity_
 from ner.bundle import Bundle
 from ner.compiled import Hashes, Ints, kernel
 from ner.compiled.hashing import find, hash_strings, index_of
-from ner.errors import TroubletagError
 from ner.model.decoder import Decoder, Spans
 from ner.model.templates import columns_read
-from ner.model.weights import Weights
+from ner.model.weights import last_crf
 from ner.pipeline import Pipeline
 from ner.text.columns import Sequences
 from ner.text.split import Tokens, split
@@ -29,9 +28,7 @@ class English:
     """`columns` are the bundle's lexicons that are wanted, beside those that the entity CRF reads."""
 
     def __init__(self, bundle: Bundle, columns: Collection[str]) -> None:
-        if not bundle.sections("crf"):
-            raise TroubletagError("the bundle holds no entity model yet; run `troubletag train` on it")
-        final = Weights.from_section([*bundle.sections("crf").values()][-1])
+        final = last_crf(bundle)
         self.pipeline = Pipeline(bundle, {"pos", *columns, *columns_read(final.templates)})
         self.decoder = Decoder(final)
         self._classes = sorted({label[2:] for label in final.labels if label != "O"})

@@ -30,6 +30,10 @@ class Extractor:
             raise TroubletagError(f"{prefer!r} is no preference; choose {', '.join(PREFERENCES)}")
         self.language = language_of(bundle, model.language, model.classes, model.entities)
         self._rules = {attribute: rules[prefer] for attribute, rules in model.rules.items()}
+        if not self._rules or not all(
+            rule.conditions and 0 <= rule.threshold <= 1 for rule in self._rules.values()
+        ):
+            raise ValueError("an attribute model lacks a sound rule")
         self._evidence = Evidence(model.evidence) if model.evidence else None
         attributes_of = defaultdict(list)
         for attribute, rule in self._rules.items():

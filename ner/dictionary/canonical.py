@@ -1,8 +1,9 @@
 """Give each mention the name and the version under which a database should file it."""
 
 from collections.abc import Iterable, Mapping
+from types import NoneType
 
-from ner.bundle import Section, pack_json, unpack_json
+from ner.bundle import Section, pack_json, refusing_damage, unpack_json
 from ner.dictionary.aliases import read_aliases, shipped_alias_files
 from ner.dictionary.naming import Identity, Names, is_proper
 from ner.dictionary.versions import FOLLOWING
@@ -57,6 +58,7 @@ class Catalog:
         return Section({}, {"classes": pack_json(classes)})
 
     @classmethod
+    @refusing_damage()
     def from_section(cls, section: Section) -> "Catalog":
         return cls(
             Names(label, _as_tuples(identities), series)
@@ -92,4 +94,8 @@ class Catalog:
 
 
 def _as_tuples(identities: dict[str, list]) -> dict[str, Identity]:
+    if not all(
+        type(name) is str and type(version) in (str, NoneType) for name, version in identities.values()
+    ):
+        raise ValueError("a name or a version is no string")
     return {key: (name, version) for key, (name, version) in identities.items()}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ner.bundle import Section, pack_json, unpack_json
+from ner.bundle import Section, pack_json, refusing_damage, unpack_json
 from ner.compiled import Hashes, Ints, kernel
 from ner.compiled.hashing import EMPTY, find_all, hash_strings, index_of, mix
 from ner.entity import LABELS
@@ -47,6 +47,7 @@ def flatten(tries: Tries) -> Section:
     return Section({}, {"keys": keys, "marks": marks, "names": pack_json(names)})
 
 
+@refusing_damage()
 def unflatten(section: Section) -> dict[str, "Trie"]:
     from pygtrie import Trie  # Tagging never needs it.
 
@@ -56,14 +57,17 @@ def unflatten(section: Section) -> dict[str, "Trie"]:
     }
 
 
+@refusing_damage()
 def listed_keys(section: Section) -> set[tuple[str, ...]]:
     return {tuple(key) for names in unpack_json(section.arrays["names"]).values() for key, _ in names}
 
 
 class Matcher:
+    @refusing_damage()
     def __init__(self, section: Section) -> None:
-        self._index = index_of(section.arrays["keys"])
-        self._marks = section.arrays["marks"]
+        keys = section.array("keys", np.uint64)
+        self._marks = section.array("marks", np.uint8, len(keys) + 1, _CLASSES, within=(0, _MARK_COUNT - 1))
+        self._index = index_of(keys)
 
     def match(self, sequences: Sequences) -> Ints:
         """Each token's id in `MATCHES`."""

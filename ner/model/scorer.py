@@ -64,9 +64,9 @@ class _Fold:
     def catch_up(self, table: Table, index: Hashes, weights: Floats) -> None:
         """Fold the ids that the table has gained."""
         if self._generation != table.generation:
-            self._size, self._generation = 0, table.generation
             if len(self.rows) < len(table.values) * self.offsets:
                 self.rows = score_rows(len(table.values) * self.offsets, weights.shape[1])
+            self._size, self._generation = 0, table.generation
         if self._size < table.size:
             rows = self.rows[self._size * self.offsets : table.size * self.offsets]
             rows.fill(0)

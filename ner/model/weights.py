@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ner.bundle import Section
+from ner.bundle import Bundle, Section, refusing_damage, strings
 from ner.compiled import Floats, Hashes, Ints
+from ner.errors import TroubletagError
 
 START = "<start>"  # Stands for the label before a sequence's first.
+_SANE = (-1e9, 1e9)  # No sum of such weights overflows, which could make the decoder pick no label at all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,5 +49,26 @@ class Weights:
         return Section({"labels": self.labels, "templates": self.templates}, arrays)
 
     @classmethod
+    @refusing_damage()
     def from_section(cls, section: Section) -> "Weights":
-        return cls(section.meta["labels"], section.meta["templates"], **section.arrays)
+        labels, keys = strings(section.meta["labels"]), section.array("keys", np.uint64)
+        if not labels:
+            raise ValueError("a model has no labels")
+        counts = section.array("counts", np.int32, len(keys), within=(0, len(labels)))
+        return cls(
+            labels,
+            strings(section.meta["templates"]),
+            keys,
+            counts,
+            section.array("label_ids", np.int32, counts.sum(), within=(0, len(labels) - 1)),
+            section.array("values", np.float32, counts.sum(), within=_SANE),
+            section.array("transitions", np.float32, len(labels) + 1, len(labels), within=_SANE),
+        )
+
+
+def last_crf(bundle: Bundle) -> Weights:
+    """The one whose spans are the entities."""
+    crfs = bundle.sections("crf")
+    if not crfs:
+        raise TroubletagError("the bundle holds no entity model yet; run `troubletag train` on it")
+    return Weights.from_section([*crfs.values()][-1])

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ner.bundle import Bundle, Section, pack_json, unpack_json
+from ner.bundle import Bundle, Section, pack_json, refusing_damage, strings, unpack_json
 from ner.compiled import Hashes, Ints, kernel
+from ner.compiled.hashing import find_all, index_of
+from ner.errors import TroubletagError
 from ner.text.spelling import SPELLING_COLUMNS, spell
 from ner.text.split import presplit
 
@@ -38,10 +40,9 @@ class Lexicon:
         return cls(key, np.array(keys, np.uint64), codes, values)
 
     def look_up(self, words: Sequence[str]) -> list[str]:
-        keys = keys_of(words, self.key)
-        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        codes = np.where(self.keys[places] == keys, self.codes[places], -1)
-        return np.array([*self.values, UNKNOWN], object)[codes].tolist()
+        numbers = np.empty(len(words), np.int32)
+        find_all(index_of(self.keys), keys_of(words, self.key).copy(), numbers)
+        return np.array([*self.values, UNKNOWN], object)[np.append(-1, self.codes)[numbers]].tolist()
 
     def to_section(self) -> Section:
         return Section(
@@ -49,9 +50,15 @@ class Lexicon:
         )
 
     @classmethod
+    @refusing_damage()
     def from_section(cls, section: Section) -> "Lexicon":
-        arrays = section.arrays
-        return cls(section.meta["key"], arrays["keys"], arrays["codes"], unpack_json(arrays["values"]))
+        key, keys = section.meta["key"], section.array("keys", np.uint64)
+        if key not in SPELLING_COLUMNS:
+            raise TroubletagError(f"the bundle looks words up by the unknown {key!r}; upgrade troubletag")
+        values = strings(unpack_json(section.arrays["values"]))
+        return cls(
+            key, keys, section.array("codes", np.int32, len(keys), within=(0, len(values) - 1)), values
+        )
 
 
 def with_lexicons(bundle: Bundle, lexicons: Mapping[str, Lexicon]) -> Bundle:

@@ -30,14 +30,16 @@ class Vocabulary:
         if table.size + len(tokens.starts) > len(table.values):
             self._start_afresh(len(tokens.starts))
         ids, forms = np.empty(len(tokens.starts), np.int32), np.empty(len(tokens.starts), np.uint64)
-        known = table.size
-        table.size = _intern(
+        # The cache counts as full until its new rows are whole, so the call after an interrupt empties it.
+        known, table.size = table.size, len(table.values)
+        size = _intern(
             tokens.characters, tokens.starts, tokens.ends, self._index, table.values, known, forms, ids
         )
-        if table.size > known:
-            new_rows = table.values[known : table.size]
+        if size > known:
+            new_rows = table.values[known:size]
             for column, (key, index, values) in enumerate(self._lookups, len(SPELLING_COLUMNS)):
                 _look_up(new_rows, key, index, values, column)
+        table.size = size
         return ids
 
     def _start_afresh(self, room: int) -> None:

@@ -11,6 +11,7 @@ from ner.errors import TroubletagError
 from ner.model.crf import CrfOptions, CrfTrainer
 from ner.model.hints import Hints
 from ner.model.templates import columns_read, window
+from ner.model.weights import last_crf
 from ner.pipeline import Pipeline
 from ner.text.columns import Sequences
 from ner.text.split import split
@@ -31,9 +32,7 @@ _CHANCES = (1, 4, 10, 20, 29, *[30] * 7)
 
 def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPTIONS) -> Bundle:
     """The bundle with one more CRF. Nothing that the earlier ones read is changed."""
-    crfs = bundle.sections("crf")
-    if not crfs:
-        raise TroubletagError("the bundle holds no entity model to adapt; run `troubletag train` on it")
+    crfs, labels = bundle.sections("crf"), last_crf(bundle).labels
     tokens = split([example.text for example in examples])
     if not len(tokens.starts):
         raise TroubletagError("there is nothing to train on: no sentence is labelled yet")
@@ -42,7 +41,7 @@ def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPT
     of_classes = [f"{column}[0]" for column in _WORD_CLASSES if column in bundle.sections("lexicon")]
     templates = [*of_last, *_OF_WORDS, *of_classes]
     trainer, pipeline = CrfTrainer(templates), Pipeline(bundle, columns_read(templates))
-    trainer.add(*_copying_drills(last, crfs[last].meta["labels"]), only=of_last)
+    trainer.add(*_copying_drills(last, labels), only=of_last)
     add_sentences(trainer, pipeline, tokens, tags_of(examples, tokens))
     adapted = bundle.with_sections("crf", crfs | {name: trainer.fit(options).to_section()})
     return adapted.with_note(name, texts=len(examples), **options._asdict())
@@ -50,8 +49,7 @@ def adapt(bundle: Bundle, examples: Sequence[Example], options: CrfOptions = OPT
 
 def classes_of(bundle: Bundle) -> list[str]:
     """Those that its last CRF can find."""
-    labels = [*bundle.sections("crf").values()][-1].meta["labels"]
-    return [label[2:] for label in labels if label.startswith("B-")]
+    return [label[2:] for label in last_crf(bundle).labels if label.startswith("B-")]
 
 
 def class_name(name: str) -> str:

@@ -88,6 +88,12 @@ def test_a_megabyte_without_a_break(unit):
     assert max(last - first for first, last in pairwise(tokens.bounds)) <= LONGEST_SENTENCE
 
 
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=3).map("".join))
+def test_no_rule_looks_past_the_last_text(stem):
+    for text in (stem + fragment for fragment in FRAGMENTS):
+        assert split([text]).sentences() == split([text, "'t://a"]).sentences()[:-1]
+
+
 @given(awkward_text)
 def test_tokens_are_in_order_and_hold_every_letter(text):
     tokens = split([text])

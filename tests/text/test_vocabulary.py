@@ -50,6 +50,10 @@ def test_the_cache_stays_within_its_bound():
     assert len(vocabulary.table.values) == 50
 
 
+def test_an_empty_lexicon_knows_no_word():
+    assert Lexicon.of({}).look_up(["ab"]) == [UNKNOWN]
+
+
 def test_swapped_letters_share_a_key():
     ubuntu, ubunut, kubuntu = keys_of(["Ubuntu", "ubunut", "kubuntu"], "letters")
     assert ubuntu == ubunut != kubuntu
