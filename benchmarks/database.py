@@ -99,7 +99,7 @@ def indexes_of(url: str) -> list[str]:
             WHERE schemaname = current_schema() AND indexname NOT LIKE '%pkey'"""
     else:  # The shell imports no nulls, and would fill `posts_by_parent` with every post.
         listing = (
-            "SELECT sql FROM sqlite_schema WHERE sql LIKE 'CREATE %INDEX %' AND name <> 'posts_by_parent'"
+            "SELECT sql FROM sqlite_schema WHERE type = 'index' AND sql NOTNULL AND name <> 'posts_by_parent'"
         )
     with connect(url) as db:
         return [f"{statement};" for (statement,) in db.rows(listing)]

@@ -50,7 +50,7 @@ class Database:
         facets: bool = False,
     ) -> Found:
         """The threads that match `text` best or, if it is blank, the newest."""
-        query = parse(text, self.tagger()) if text.strip() else Query({}, [], [])
+        query = parse(text, self.tagger()) if text.strip() else Query({}, [], [], set())
         with self._reading() as db:
             wanted = condition(db, filters or Filters(), self.tagger)
             ranked, capped = rank(db, query, wanted) if text.strip() else _newest(db, wanted)

@@ -22,10 +22,11 @@ def read_hits(db: Connection, ranked: Sequence[Ranked], terms: Collection[str]) 
     hits = []
     for thread_id, post_id, score in ranked:
         opening, best = posts[thread_id], posts[post_id]
+        symptom, error = _value("symptom", opening, best), _value("error_message", best, opening)
         details = (
             setup_of(opening) or setup_of(best),
-            _value("symptom", opening, best),
-            _value("error_message", best, opening),
+            None if symptom and error and symptom in error else symptom,
+            error,
             _fix(posts[fixing[thread_id]]) if thread_id in fixing else None,
         )
         hits.append(Hit._make((*heads[thread_id], *details, score, best, _excerpt(best, terms))))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import accumulate
 
 from ner.attributes.value import Value
 from ner.database.connection import Connection, listed
@@ -73,11 +74,16 @@ def read_posts(db: Connection, ids: Sequence[int]) -> dict[int, Post]:
 
 
 def setup_of(post: Post) -> list[Name]:
-    """The names that a post uses most, from the hardware up. One with a version stands for those without."""
+    """The names that a post uses most, from the hardware up. An exact version stands for vaguer ones."""
     names = Counter(Name(each.label, each.name, each.version) for each in post.title_entities + post.entities)
-    versioned = {name.name for name in names if name.version}
-    telling = [name for name, _ in names.most_common() if name.version or name.name not in versioned]
+    implied = {(name.name, version) for name in names if name.version for version in _vaguer(name.version)}
+    telling = [name for name, _ in names.most_common() if (name.name, name.version) not in implied]
     return sorted(telling[:SETUP_NAMES], key=lambda name: _SETUP_ORDER.get(name.label, len(_SETUP_ORDER)))
+
+
+def _vaguer(version: str) -> list[str | None]:
+    """22.04.3 gives None, 22 and 22.04."""
+    return [None, *accumulate(version.split(".")[:-1], "{}.{}".format)]
 
 
 def _moment(stored: str | datetime | None) -> datetime | None:

@@ -27,11 +27,12 @@ _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 
 
 class Query(NamedTuple):
-    """`pairs` are the neighbouring words."""
+    """`pairs` are the neighbouring words. `problem` is the terms of the words that are not part of a name."""
 
     weights: dict[str, float]
     pairs: list[tuple[str, str]]
     names: list[Name]
+    problem: set[str]
 
 
 def parse(text: str, tagger: "Tagger") -> Query:
@@ -45,7 +46,8 @@ def parse(text: str, tagger: "Tagger") -> Query:
             weights[term] = max(weights.get(term, 0), INCIDENTAL if incidental else 1)
             plain.append(term)
 
-    names = _names(text, tagger)
+    mentions = _mentions(text, tagger)
+    names, problem = [*dict.fromkeys(mentions.values())], {*plain}.difference(*map(terms_of, mentions))
     for name in names:
         key, *versions = name_terms(name.name, name.version).split()
         weights |= {key: NAME} | {version: VERSION / len(versions) for version in versions}
@@ -53,7 +55,7 @@ def parse(text: str, tagger: "Tagger") -> Query:
     for message in (text, *text.splitlines(), *_QUOTED.findall(text)):
         if len(terms_of(message)) > 1:
             weights[error_term(signature(message))] = ERROR
-    return Query(weights, [*dict.fromkeys(pairwise(plain))], names)
+    return Query(weights, [*dict.fromkeys(pairwise(plain))], names, problem)
 
 
 def readings(mention: str, tagger: "Tagger") -> list[Name]:
@@ -63,11 +65,12 @@ def readings(mention: str, tagger: "Tagger") -> list[Name]:
     return [*map(Name, LABELS, names, versions)]
 
 
-def _names(text: str, tagger: "Tagger") -> list[Name]:
+def _mentions(text: str, tagger: "Tagger") -> dict[str, Name]:
     """A query gives the model little context, so the catalog also gets to look for releases like `jammy`."""
     [entities] = tagger.tag([text])
-    names = [Name(entity.label, entity.name, entity.version) for entity in entities]
+    names = {entity.text: Name(entity.label, entity.name, entity.version) for entity in entities}
     for word in re.finditer(r"\b[^\W\d]\w{2,30}\b", text):
         if not any(entity.start <= word.start() < entity.end for entity in entities):
-            names += [name for name in readings(word[0], tagger) if name.version][:1]
-    return [*dict.fromkeys(names)]
+            for release in (name for name in readings(word[0], tagger) if name.version):
+                names.setdefault(word[0], release)
+    return names

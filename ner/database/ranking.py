@@ -36,6 +36,7 @@ RARITY = 1.3  # The power of the inverse document frequency.
 TITLE = 3.0
 PAIR = 0.2  # For two words that are neighbours, as in the query.
 OTHER_POSTS = 0.5  # For what the rest of a thread adds to its best post.
+OTHER_PROBLEM = 0.5  # For a thread that has none of the words about the problem, but only the set-up.
 FLOOR = 0.15  # Of the best score. Threads below it share no more than a stray word.
 
 
@@ -68,20 +69,9 @@ def rank(db: Connection, query: Query, condition: Condition) -> tuple[list[Ranke
     if not candidates:
         return [], False
     scores = _scores([each.terms for each in candidates], worth, query.pairs)
-    totals = scores.sum(axis=1)
-
-    members: dict[int, list[int]] = {}
-    for index in np.argsort(-totals, kind="stable").tolist():
-        members.setdefault(candidates[index].thread_id, []).append(index)
-    ranked = []
-    for thread_id, own in members.items():
-        score = float(totals[own[0]])
-        if len(own) > 1:
-            score += OTHER_POSTS * (float(scores[own].max(axis=0).sum()) - score)
-        ranked.append(Ranked(thread_id, candidates[own[0]].post_id, score))
-    ranked.sort(key=lambda each: -each.score)
-    kept = [each for each in ranked if each.score >= FLOOR * ranked[0].score]
-    return kept, capped
+    problem = [column for column, term in enumerate(worth) if term in query.problem]
+    ranked = _threads(candidates, scores, problem)
+    return [each for each in ranked if each.score >= FLOOR * ranked[0].score], capped
 
 
 def _holder_counts(db: Connection, query: Query) -> dict[str, int]:
@@ -181,6 +171,21 @@ def _scores(posts: list[str], worth: dict[str, float], pairs: list[tuple[str, st
     weights = np.where(places < title_ends[owners[places]], TITLE, 1.0)
     counts = np.bincount(cells, weights, len(posts) * len(gains)).reshape(len(posts), -1)
     return np.array(gains) * _saturated(counts, lists.value_lengths().to_numpy()[:, None])
+
+
+def _threads(candidates: list[Candidate], scores: np.ndarray, problem: list[int]) -> list[Ranked]:
+    """Best first. `problem` lists the columns of `scores` whose terms are about the problem."""
+    totals = scores.sum(axis=1)
+    members: dict[int, list[int]] = {}
+    for index in np.argsort(-totals, kind="stable").tolist():
+        members.setdefault(candidates[index].thread_id, []).append(index)
+    best = [own[0] for own in members.values()]
+    together = np.array([scores[own].max(axis=0) for own in members.values()])
+    threads = totals[best] + OTHER_POSTS * (together.sum(axis=1) - totals[best])
+    if problem:
+        threads[~together[:, problem].any(axis=1)] *= OTHER_PROBLEM
+    ranked = map(Ranked, members, (candidates[index].post_id for index in best), threads.tolist())
+    return sorted(ranked, key=lambda each: -each.score)
 
 
 def _saturated(counts: np.ndarray | float, lengths: np.ndarray) -> np.ndarray:

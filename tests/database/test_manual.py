@@ -51,7 +51,7 @@ def test_every_example_runs_and_finds_something(run, postgres, select, capsys):
     forgetting = [line for line in COMMANDS if " forget " in line]
     printed = [run(line) for line in COMMANDS if line not in forgetting]
     assert all("posts in 12 threads" in text or text.startswith("1. ") for text in printed), printed
-    assert all(any(words in text for text in printed) for words in ("power saving", "unattended-upgrades"))
+    assert {"1. Wifi drops", "1. apt says t", "1. Firefox cr"} <= {text[:13] for text in printed}
 
     for query in blocks("sql"):
         assert sorted(select("posts.db", query)) == sorted(select(postgres, query)) != []

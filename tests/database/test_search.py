@@ -88,6 +88,21 @@ def test_a_hit_shows_its_thread_and_the_accepted_fix(db):
     assert (hit.symptom, hit.fix) == ("the wifi drops hourly", "Turn off power saving.")
 
 
+def test_a_hit_says_nothing_twice(results, url, tagger):
+    text = "Ubuntu 22.04.3 says: the lock is held (11). So did Ubuntu 20.04, any Ubuntu, and Ubuntu 22.04."
+    values = {"symptom": "the lock is held", "error_message": "the lock is held (11)"}
+    load(results.write(0, {"id": "1", "text": text, "values": values}), url)
+    [hit] = Database(url, tagger).search("lock").hits
+    assert [name.version for name in hit.setup] == ["22.04.3", "20.04"]
+    assert (hit.symptom, hit.error) == (None, values["error_message"])
+
+
+def test_the_same_problem_beats_the_same_set_up(results, url, tagger):
+    texts = ["Ubuntu 22.04 is slow", "my wifi drops", *["other"] * 10]
+    load(results.write(0, *({"id": str(n), "text": text} for n, text in enumerate(texts))), url)
+    assert ids(Database(url, tagger).search("wifi drops on Ubuntu 22.04"))[0] == "1"
+
+
 def test_the_excerpt_of_a_long_post_holds_the_match(db):
     [hit] = db.search("touchpad freeze").hits
     excerpt = hit.post.text[slice(*hit.excerpt)]
