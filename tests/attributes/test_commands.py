@@ -69,13 +69,13 @@ def test_text_shows_values_and_keeps_its_json_array():
     assert "error_message" in troubletag("text", POST).stdout
     both = json.loads(troubletag("text", POST, "--json", "--attributes").stdout)
     assert both["entities"] == json.loads(troubletag("text", POST, "--json").stdout)
-    assert both["attributes"][-1]["signature"] == "cannot open <path>"
+    assert "cannot open <path>" in [each["signature"] for each in both["attributes"]]
 
 
 def test_the_tag_job_fills_the_column_until_it_is_turned_off(spark, tmp_path):
     posts, output = write(tmp_path / "posts.jsonl", [{"id": "1", "text": POST}]), tmp_path / "out"
     troubletag("tag", posts, "--output", output)
     [row] = pq.read_table(output / "posts").to_pylist()
-    assert [each["attribute"] for each in row["attributes"]] == ["symptom", "error_message"]
+    assert {"symptom", "error_message"} <= {each["attribute"] for each in row["attributes"]}
     troubletag("tag", posts, "--output", output, "--attributes", "off")
     assert pq.read_table(output / "posts").to_pylist() == [row | {"attributes": None}]

@@ -66,3 +66,12 @@ def gains(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         added[f"{name}: union's F"] = table["union"]["F"] - best["F"]
         added[f"{name}: intersection's P"] = table["intersection"]["P"] - best["P"]
     return pd.DataFrame(added).round(1)
+
+
+def verdict(added: pd.DataFrame) -> str:
+    """Whether each of the paper's claims holds, from the result of `gains`."""
+    return "\n".join(
+        f"{claim} is higher in {(points > 0).sum()} of {len(points)} pairs, "
+        f"and most for {points.idxmax()} ({points.max():+.1f})."
+        for claim, points in added.items()
+    )
