@@ -73,6 +73,6 @@ class Settings(Table):
 
 def _read_toml(uri: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(storage.read(uri).decode("utf-8-sig"))
+        return tomllib.loads(storage.read_text(uri))
     except (ValueError, RecursionError) as error:
         raise TroubletagError(f"{uri} is not TOML: {error}") from None

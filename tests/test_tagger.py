@@ -143,7 +143,8 @@ def test_a_bundle_from_newer_code_is_refused(tagger):
 
 def test_a_bundle_of_format_1_still_tags_as_it_did():
     [entities] = ner.load(Path(__file__).parent / "fixtures" / "format1.bundle").tag([POST])
-    assert [(each.text, each.name, round(each.confidence, 3)) for each in entities] == FORMAT1
+    assert [(each.text, each.label) for each in entities] == [("Dell", "VENDOR"), ("XPS 13", "HARDWARE")]
+    assert [each.confidence for each in entities] == pytest.approx([0.930, 0.909], abs=0.001)
 
 
 @pytest.mark.parametrize("odd", [float("nan"), b"Dell", ["Dell"]])

@@ -18,7 +18,7 @@ from ner.model.weights import last_crf
 from ner.pipeline import PIECE_TOKENS, Pipeline
 from ner.text.columns import Sequences
 from ner.text.split import split
-from ner.training.examples import whole_texts
+from ner.training.examples import texts_as_sentences
 
 OURS = "ours"
 
@@ -68,7 +68,7 @@ class Selector:
 
     def survey(self, sentences: Sequence[str]) -> Survey:
         """Each text counts as one sentence."""
-        tokens = whole_texts(split(sentences))
+        tokens = texts_as_sentences(split(sentences))
         pieces = tokens.pieces(PIECE_TOKENS)
         surveyed = [self._survey_piece(self._pipeline.columns(piece)) for piece in pieces]
         return Survey(tokens.bounds, *map(np.concatenate, zip(*surveyed, strict=True)))

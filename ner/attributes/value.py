@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-ATTRIBUTES = ("error_message", "symptom", "trigger", "fix")  # Those of the default bundle.
-
 
 class Value(NamedTuple):
     """`start` and `end` count code points, so `post[start:end] == text`. Values may overlap.

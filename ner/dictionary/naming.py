@@ -75,7 +75,7 @@ class Names:
         if known := self._look_up(text):
             return known
         if self.label == "VENDOR":
-            company = _COMPANY_SUFFIX.sub("", text)
+            company = _COMPANY_SUFFIX.sub("", text) or text
             return self._look_up(company) or (company, None)
         if self.label == "HARDWARE":
             return self._model(text), None

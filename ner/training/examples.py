@@ -73,7 +73,7 @@ def _to_doccano(examples: Sequence[Example], notes: Sequence[dict]) -> bytes:
 
 def _to_conll(examples: Sequence[Example], notes: Sequence[dict]) -> bytes:
     """A block for each text, with a token and its IOB2 tag a line."""
-    tokens = whole_texts(split([example.text for example in examples]))
+    tokens = texts_as_sentences(split([example.text for example in examples]))
     blocks = (
         "".join(f"{word}\t{tag}\n" for word, tag in zip(words, tags, strict=True)) + "\n"
         for words, tags in zip(tokens.sentences(), tags_of(examples, tokens), strict=True)
@@ -188,7 +188,7 @@ def tags_of(examples: Sequence[Example], tokens: Tokens) -> list[list[str]]:
     return sentences
 
 
-def whole_texts(tokens: Tokens) -> Tokens:
+def texts_as_sentences(tokens: Tokens) -> Tokens:
     """The same tokens, with each text as one sentence."""
     bounds = np.append(tokens.starts.searchsorted(tokens.text_starts), len(tokens.starts))
     return tokens._replace(bounds=bounds.astype(np.int32))

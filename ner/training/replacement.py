@@ -36,7 +36,7 @@ def with_made_up_names(examples: Sequence[Example], familiar: set[str]) -> list[
             if word and word[0].lower() in familiar:
                 count = _COPIES_OF_AN_APPLICATION if label == "APPLICATION" else _COPIES
                 for _ in range(int(count + rng.random())):
-                    made_up = cased_like(word[0], _spliced(*rng.choices(real_words, k=2), rng))
+                    made_up = cased_like(word[0], _spliced(real_words, rng))
                     copies.append(renamed(example, {name: name.replace(word[0], made_up, 1)}))
     return copies
 
@@ -56,6 +56,7 @@ def cased_like(model: str, word: str) -> str:
     return word if model.islower() else word.upper() if model.isupper() else word.capitalize()
 
 
-def _spliced(first: str, second: str, rng: random.Random) -> str:
+def _spliced(words: Sequence[str], rng: random.Random) -> str:
     """One word's start and another's end, so that no prefix or suffix marks a name as made up."""
+    first, second = rng.choices(words, k=2)
     return first[: rng.randint(3, 4)] + second[-rng.randint(3, 4) :]
