@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/troubletag tag examples/posts.jsonl --output out/demo --db out/demo.db
 	$(BIN)/python examples/show_results.py out/demo
-	$(BIN)/troubletag search "wifi keeps dropping on my ThinkPad with jammy" --db out/demo.db --limit 2
+	$(BIN)/troubletag search "wifi keeps dropping on my ThinkPad with jammy" --db out/demo.db --limit 1
 
 test: .venv/installed-dev
 	$(BIN)/pytest
