@@ -3,7 +3,7 @@ import pytest
 from ner import TroubletagError
 from ner.dictionary.build import build_tries, expand
 from ner.dictionary.lists import Name, users_names
-from ner.dictionary.matching import AMBIGUOUS, LISTED, WELL_KNOWN
+from ner.dictionary.matching import AMBIGUOUS, WELL_KNOWN
 
 ORDINARY = {"audio", "tools", "steam", "goodies", "corporation"}
 
