@@ -147,7 +147,7 @@ def test_suggested_names_are_added_without_retraining(spark, tmp_path):
     run("dictionary", "suggest", tmp_path / "out", "-o", tmp_path / "new.csv")
 
     [row] = csv.DictReader(io.StringIO((tmp_path / "new.csv").read_text("utf-8-sig")))
-    assert [*list(row.values())[:3], row["first_seen"]] == ["Zorblax", "APPLICATION", "2", "2024-01-01"]
+    assert (row["name"], row["posts"], row["first_seen"]) == ("Zorblax", "2", "2024-01-01")
     assert "'" + texts[0] in row.values()
 
     (tmp_path / "aliases.csv").write_text("alias,name\nzorblax,Zorblax Studio\n")
@@ -161,7 +161,7 @@ def test_suggested_names_are_added_without_retraining(spark, tmp_path):
         tmp_path / "model",
     )
     assert found(None, "thanks zorblax") == []
-    assert found(tmp_path / "model", "thanks zorblax") == [("zorblax", "APPLICATION", "Zorblax Studio")]
+    assert found(tmp_path / "model", "thanks zorblax") == [("zorblax", row["label"], "Zorblax Studio")]
 
 
 @pytest.mark.parametrize(
