@@ -32,9 +32,9 @@ def test_every_relative_link_and_anchor_resolves(page):
     assert [link for link in links if not resolves(page, link)] == []
 
 
-@pytest.mark.parametrize("page", ["library.md", "training.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/training.md"])
 def test_the_python_examples_run(page):
-    programs = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / "docs" / page).read_text())
+    programs = re.findall(r"(?s)```python\n(.*?)```", (PROJECT / page).read_text())
     assert programs
     for program in programs:
         exec(program, {})

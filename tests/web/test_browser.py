@@ -171,6 +171,7 @@ def test_mouse_keys_and_touch_mark_the_right_characters(page, label, project, aw
         for kind, words in (("touchStart", [first]), ("touchMove", [last]), ("touchEnd", [])):
             points = [dict(zip("xy", middle_of(page, word), strict=True)) for word in words]
             finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            page.wait_for_timeout(200)  # A finger lifted at speed flings, and the next tap only stops that.
         page.get_by_role("button", name=name).tap()
     page.get_by_role("button", name="Accept").tap()
     expect(page.locator("#counts")).to_contain_text("3 by you")
