@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from threading import Event, Thread
 from typing import TypeVar
 
 from pyspark import RDD
 from pyspark.sql import SparkSession
 
+from ner.background import repeating
 from ner.errors import TroubletagError
 
 Item = TypeVar("Item")
@@ -56,20 +56,13 @@ def _attempt(function: Callable[[Item], Result], item: Item) -> Result | Trouble
 @contextmanager
 def reporting(spark: SparkSession, step: str, total: int, progress: Progress) -> Iterator[None]:
     tracker = spark.sparkContext.statusTracker()
-    finished = Event()
 
     def poll() -> None:
-        while not finished.wait(0.5):
-            for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())):
-                if stage.numTasks == total:
-                    progress(step, stage.numCompletedTasks, total)
+        for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())):
+            if stage.numTasks == total:
+                progress(step, stage.numCompletedTasks, total)
 
     progress(step, 0, total)
-    watcher = Thread(target=poll, daemon=True)
-    watcher.start()
-    try:
+    with repeating(poll, 0.5):
         yield
-    finally:
-        finished.set()
-        watcher.join()
     progress(step, total, total)

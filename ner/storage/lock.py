@@ -12,9 +12,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from threading import Event, Thread
 
 from ner import storage
+from ner.background import repeating
 from ner.errors import TroubletagError
 from ner.storage.disk import explained
 
@@ -70,21 +70,16 @@ def _lease(uri: str, holder: bytes) -> Iterator[None]:
         storage.write_if(uri, holder, version=_abandoned(uri))
     except storage.Conflict:
         raise Busy.at(uri, b"") from None
-    released = Event()
 
     def renew() -> None:
-        while not released.wait(RENEW_SECONDS):
-            with suppress(TroubletagError):  # The store may be back for the next turn.
-                if file := _held(uri, holder):
-                    storage.write_if(uri, holder + uuid.uuid4().bytes, version=file.version)
+        with suppress(TroubletagError):  # The store may be back for the next turn.
+            if file := _held(uri, holder):
+                storage.write_if(uri, holder + uuid.uuid4().bytes, version=file.version)
 
-    renewer = Thread(target=renew, daemon=True)
-    renewer.start()
     try:
-        yield
+        with repeating(renew, RENEW_SECONDS):
+            yield
     finally:
-        released.set()
-        renewer.join()
         with suppress(TroubletagError):  # Then it is left to run out.
             if _held(uri, holder):
                 storage.delete(uri)

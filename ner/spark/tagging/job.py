@@ -17,7 +17,7 @@ from ner.spark.tagging.part import Outcome, PartWriter
 from ner.spark.tagging.plan import Plan
 from ner.spark.tagging.pruning import drop_older
 from ner.spark.tagging.report import reporting
-from ner.spark.tagging.summary import Summary, faults_of
+from ner.spark.tagging.summary import Summary, faults_of, outcomes_of
 from ner.spark.tasks import Progress, attempt, run, silent
 from ner.storage.forget import finish_forgetting
 from ner.storage.lock import locked
@@ -64,7 +64,7 @@ def _if_up_to_date(plan: Plan, settings: TagSettings, prune: bool) -> Summary | 
     prunable = prune and any(stored.record.carried for stored in plan.current.values())
     if plan.due or prunable or not plan.last.complete or not plan.last.totals:
         return None
-    summary = Summary.of(plan, plan.last.totals, _outcomes(plan.current), settings.max_reject_share)
+    summary = Summary.of(plan, plan.last.totals, outcomes_of(plan.current), settings.max_reject_share)
     return None if summary.faults else summary
 
 
@@ -80,7 +80,7 @@ def _update(
     writer = PartWriter(inputs, results, SharedBundle.send(spark, plan.bundle), settings, plan.tagging)
     updates = run(spark, attempt(writer.update), plan.due, step="Tagging", progress=progress)
     updated = {unit.part: outcome for unit, outcome in zip(plan.due, updates, strict=True)}
-    outcomes = _outcomes(plan.current) | updated
+    outcomes = outcomes_of(plan.current) | updated
     parts = drop_moved(spark, results, manifest.files, _stored(outcomes), updated=updated)
 
     # Where a part has failed, an older post in another may be the only copy of one that has moved there.
@@ -88,7 +88,7 @@ def _update(
     if prune and complete:
         rewritten, pruned = drop_older(spark, results, plan.units, parts, progress)
         parts |= rewritten
-        outcomes |= _outcomes(rewritten, written=True)
+        outcomes |= outcomes_of(rewritten, written=True)
         manifest = manifest.pruned(list(plan.cuts))
 
     part_files = list(results.part_files().values())
@@ -97,10 +97,6 @@ def _update(
     inputs.staging.clear()
     results.save(replace(manifest, complete=complete, totals=totals, parts=parts))
     return replace(Summary.of(plan, totals, outcomes, limit), pruned=pruned)
-
-
-def _outcomes(parts: Mapping[int, Stored], *, written: bool = False) -> dict[int, Outcome | TroubletagError]:
-    return {number: Outcome(stored.record, stored.version, written) for number, stored in parts.items()}
 
 
 def _stored(outcomes: Mapping[int, Outcome | TroubletagError]) -> dict[int, Stored]:

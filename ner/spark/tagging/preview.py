@@ -8,9 +8,8 @@ from typing import NamedTuple
 from ner import storage
 from ner.database.loading import check
 from ner.settings import Settings
-from ner.spark.tagging.part import Outcome
 from ner.spark.tagging.plan import Plan
-from ner.spark.tagging.summary import faults_of
+from ner.spark.tagging.summary import faults_of, outcomes_of
 from ner.storage.manifest import Unit
 from ner.storage.parts import Part
 
@@ -49,7 +48,7 @@ def preview(
         **_parts_of(plan, changed, "a file has changed"),
         **_parts_of(plan, new, "new files"),
     }
-    current = {number: Outcome(stored.record, stored.version) for number, stored in plan.current.items()}
+    current = outcomes_of(plan.current)
     return Preview(
         new_files=new,
         changed_files=changed,

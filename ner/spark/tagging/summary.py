@@ -8,7 +8,7 @@ from ner.database.loading import Loaded
 from ner.errors import TroubletagError
 from ner.spark.tagging.part import Outcome
 from ner.spark.tagging.plan import Plan
-from ner.storage.manifest import Totals
+from ner.storage.manifest import Stored, Totals
 
 Outcomes = Mapping[int, Outcome | TroubletagError]
 
@@ -46,6 +46,12 @@ class Summary:
             without_posts=sum(outcome.record.skipped for outcome in finished),
             faults=faults_of(outcomes, max_reject_share),
         )
+
+
+def outcomes_of(
+    parts: Mapping[int, Stored], *, written: bool = False
+) -> dict[int, Outcome | TroubletagError]:
+    return {number: Outcome(stored.record, stored.version, written) for number, stored in parts.items()}
 
 
 def faults_of(outcomes: Outcomes, max_reject_share: float) -> list[str]:
